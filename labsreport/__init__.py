@@ -1,0 +1,39 @@
+"""Binary sequences with low autocorrelation, and run-time analysis for any stochastic solver."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+# Names load on first use, so that searching and measuring never wait for pandas, SciPy or Matplotlib.
+_PUBLIC = {
+    "errors": ["InputError"],
+    "sequences": [
+        "autocorrelation",
+        "best_code",
+        "best_known",
+        "energy",
+        "format_sequence",
+        "merit_factor",
+        "parse_sequence",
+        "psl",
+    ],
+    "search": ["Result", "solve"],
+    "runs": ["Runs", "export", "read_runs"],
+    "campaign": ["run_campaign"],
+    "analysis": ["compare", "fit_model"],
+    "report": ["write_report"],
+}
+_HOME = {name: package for package, names in _PUBLIC.items() for name in names}
+__all__ = sorted(_HOME)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _PUBLIC:
+            return import_module(f"{__name__}.{name}")
+        if name not in _HOME:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __all__

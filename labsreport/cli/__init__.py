@@ -1,0 +1,51 @@
+"""The `labsreport` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from labsreport.errors import InputError
+
+COMMANDS = {
+    "eval": "measure a sequence, or a file of them",
+    "best": "print the best sequence in the catalogue",
+    "solve": "search for a sequence",
+    "run": "run a campaign and save its runs",
+    "status": "show how far a campaign has come",
+    "merge": "join the stores of a sharded campaign",
+    "predict": "predict the budget or the success probability at a size",
+    "compare": "test which solver is better",
+    "report": "write the HTML and LaTeX report",
+    "export": "write runs as CSV, JSON or IOHprofiler logs",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see '{self.prog} --help'")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = _Parser(prog="labsreport", description=sys.modules["labsreport"].__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    try:
+        for name, summary in COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=summary)
+            if words[:1] == [name]:  # the other commands' imports would only slow the start
+                module = import_module(f"{__name__}.{name}")
+                module.add_arguments(command)
+                command.add_argument("--json", action="store_true", help="print the result as JSON")
+                command.set_defaults(handler=module.run)
+        args = parser.parse_args(words)
+        args.handler(args)
+    except (InputError, OSError) as error:
+        print(f"labsreport: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("labsreport: interrupted", file=sys.stderr)
+        return 130
+    return 0

@@ -1,0 +1,27 @@
+"""The one exception for a user's mistake, and the checks on numbers that every layer shares."""
+
+from numbers import Integral, Real
+
+
+class InputError(ValueError):
+    """A user's mistake. The message is one line that names the cause and the mend."""
+
+
+def whole_number(name: str, value: object, low: int, high: int = 2**63 - 1) -> int:
+    """Return `value` as an int in low..high. A float such as 1e6 passes if it is whole."""
+    is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not is_whole:
+        raise InputError(f"{name} must be a whole number, not {value!r}")
+    number = int(value)  # type: ignore[call-overload]
+    if number < low:
+        raise InputError(f"{name} must be at least {low:,}, not {number:,}")
+    if number > high:
+        raise InputError(f"{name} must be at most {high:,}, not {number:,}")
+    return int(number)
+
+
+def positive_number(name: str, value: object) -> float:
+    """Return `value` as a finite float above zero."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < float("inf"):
+        raise InputError(f"{name} must be a finite number above 0, not {value!r}")
+    return float(value)

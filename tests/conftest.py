@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from labsreport.cli import main
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of outside reference files."""
+    folder = os.environ.get("LABSREPORT_DATA")
+    if not folder:
+        pytest.skip("LABSREPORT_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process; gives (exit status, stdout, stderr)."""
+
+    def run(*words):
+        status = main([str(word) for word in words])
+        return (status, *capsys.readouterr())
+
+    return run
