@@ -1,0 +1,128 @@
+"""Numbers and lists as plain Unicode text, fit for prose, table cells and axis labels alike."""
+
+import math
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Any
+
+import pandas as pd
+
+MISSING = "–"
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
+BASELINE = "0123456789−+"
+_RAISED = str.maketrans(BASELINE, SUPERSCRIPTS)
+
+
+def _signed(text: str) -> str:
+    return text.replace("-", "−")
+
+
+def power_of_ten(exponent: int) -> str:
+    return "10" + _signed(str(exponent)).translate(_RAISED)
+
+
+def number(value: Any, digits: int = 3) -> str:
+    """A measured or estimated number, to `digits` significant digits.
+
+    >>> [number(x) for x in (0.5, 45678.9, -0.01234, float("inf"), float("nan"))]
+    ['0.500', '45,700', '−0.0123', '∞', '–']
+    """
+    if pd.isna(value):
+        return MISSING
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if value == 0:
+        return "0"
+    mantissa, power = f"{value:.{digits - 1}e}".split("e")
+    exponent = int(power)
+    if -3 <= exponent < 5:
+        return _signed(f"{float(f'{mantissa}e{power}'):,.{max(0, digits - 1 - exponent)}f}")
+    return f"{_signed(mantissa)}\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}{power_of_ten(exponent)}"
+
+
+def exact(value: Any) -> str:
+    """A count, a size, a target or a setting: whole numbers in full, others without trailing zeros.
+
+    >>> exact(12000), exact(3.0), exact(0.25)
+    ('12,000', '3', '0.25')
+    """
+    if pd.isna(value) or math.isinf(value):
+        return number(value)
+    if value == int(value) and abs(value) < 1e15:
+        return _signed(f"{int(value):,}")
+    return _signed(f"{value:,.6g}") if 1e-3 <= abs(value) < 1e5 else number(value)
+
+
+def fixed(value: Any, decimals: int = 2) -> str:
+    """A statistic of order one, such as R², with a fixed number of decimals."""
+    if pd.isna(value) or abs(value) >= 1e5:
+        return number(value)
+    return _signed(f"{value:z,.{decimals}f}")
+
+
+def percent(share: Any, decimals: int = 0) -> str:
+    """A share as a percentage. Rounding never turns "nearly all" into all, or "a few" into none.
+
+    >>> percent(0.95), percent(0.9996), percent(0.001), percent(1)
+    ('95%', '>99%', '<1%', '100%')
+    """
+    if pd.isna(share) or math.isinf(share):
+        return number(share)
+    step = 10.0**-decimals
+    shown = round(100 * share, decimals)
+    if shown == 0 and share > 0:
+        return f"<{fixed(step, decimals)}%"
+    if shown == 100 and share < 1:
+        return f">{fixed(100 - step, decimals)}%"
+    return f"{fixed(100 * share, decimals)}%"
+
+
+def p_value(p: Any) -> str:
+    """A p-value to two significant digits, or '<0.001'."""
+    return "<0.001" if not pd.isna(p) and p < 0.001 else number(p, 2)
+
+
+def interval(low: Any, high: Any, digits: int = 2) -> str:
+    """Both ends of an interval, in brackets."""
+    if pd.isna(low) and pd.isna(high):
+        return MISSING
+    return f"[{number(low, digits)}, {number(high, digits)}]"
+
+
+def duration(seconds: float) -> str:
+    """A time in the largest unit that suits it.
+
+    >>> duration(5400)
+    '1.5 hours'
+    """
+    units = [("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60), ("s", 1)]
+    name, length = next((unit for unit in units if seconds >= 1.5 * unit[1]), units[-1])
+    return f"{number(seconds / length, 2)} {name}"
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 run', '1,200 runs'."""
+    return f"{exact(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(items: Iterable[object]) -> str:
+    """'a', 'a and b', 'a, b and c'."""
+    *others, last = [str(item) for item in items] or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def size_ranges(sizes: Iterable[int]) -> str:
+    """Sizes in brief.
+
+    >>> size_ranges([29, 30, 31, 32, 48]), size_ranges(range(200, 501, 50))
+    ('29–32 and 48', '200–500 in steps of 50')
+    """
+    ordered = sorted({int(size) for size in sizes})
+    step = ordered[1] - ordered[0] if len(ordered) > 4 else 1
+    if step > 1 and ordered == list(range(ordered[0], ordered[0] + step * len(ordered), step)):
+        return f"{ordered[0]}–{ordered[-1]} in steps of {step}"
+    words = []
+    for _, pairs in groupby(enumerate(ordered), key=lambda pair: pair[1] - pair[0]):
+        stretch = [str(size) for _, size in pairs]
+        words += [f"{stretch[0]}–{stretch[-1]}"] if len(stretch) > 2 else stretch
+    return listing(words)

@@ -1,0 +1,175 @@
+"""The look of figures: one column wide, and legible in greyscale and to the colour-blind."""
+
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
+from typing import Any, Literal
+
+import matplotlib.style
+from anyascii import anyascii
+from matplotlib import font_manager, ticker
+from matplotlib.axes import Axes
+
+from labsreport.report.formats import exact, power_of_ten
+
+COLUMN_WIDTH = 3.4  # inches: a column of a two-column journal
+FONT = "DejaVu Sans"  # ships with Matplotlib, so figures are the same everywhere
+
+# Okabe and Ito's palette without its yellow, then three of Paul Tol's muted colours.
+BLUE, VERMILION, BLACK, GREY, PALE = "#0072B2", "#D55E00", "#000000", "#666666", "#D5E4F0"
+_COLOURS = [
+    BLUE,
+    VERMILION,
+    "#009E73",
+    BLACK,
+    "#CC79A7",
+    "#E69F00",
+    "#56B4E9",
+    "#882255",
+    "#999933",
+    "#332288",
+]
+_DASHES = [
+    (),
+    (4, 1.5),
+    (1, 1.2),
+    (5, 1.2, 1, 1.2),
+    (2, 2),
+    (8, 1.5),
+    (4, 1, 1, 1, 1, 1),
+    (1, 2.8),
+    (7, 1.2, 2.5, 1.2),
+    (3, 1, 3, 3.5),
+]
+_MARKERS = "os^Dv<>PX*"
+
+_SETTINGS = {
+    "font.family": FONT,
+    "font.size": 7.5,
+    "axes.titlesize": 7.5,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.fontsize": 7,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 3.5,
+    "lines.markeredgewidth": 0.7,
+    "patch.linewidth": 0.6,
+    "grid.color": "#E4E4E4",
+    "grid.linewidth": 0.5,
+    "savefig.dpi": 300,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+}
+
+
+def house_style() -> AbstractContextManager[None]:
+    """Our settings over Matplotlib's defaults, until the block ends."""
+    return matplotlib.style.context(["default", _SETTINGS])
+
+
+@contextmanager
+def canvas(ax: Axes | None) -> Iterator[Axes]:
+    """Draw on the user's axes in the user's style, or on a new pyplot figure in ours."""
+    if ax is not None:
+        yield ax
+        return
+    from matplotlib import pyplot  # choosing a backend is slow, and a report needs none
+
+    with house_style():
+        yield pyplot.figure(figsize=(COLUMN_WIDTH, 2.6), dpi=150, layout="constrained").subplots()
+
+
+def series(index: int, markers: bool = False) -> dict[str, Any]:
+    """Keywords for `plot` or `step`. The first ten series differ in colour, dash and marker alike."""
+    dashes = _DASHES[(index + index // len(_DASHES)) % len(_DASHES)]
+    look = {"color": _COLOURS[index % len(_COLOURS)], "linestyle": (0, dashes) if dashes else "-"}
+    return look | {"marker": _MARKERS[index % len(_MARKERS)]} if markers else look
+
+
+@cache
+def _glyphs() -> frozenset[int]:
+    return frozenset(font_manager.get_font(font_manager.findfont(FONT)).get_charmap())
+
+
+def plain(text: str, width: int = 44) -> str:
+    """A user's text as a label: never read as maths, wrapped, and romanised where the font lacks a glyph."""
+    drawable = "".join(c if ord(c) in _glyphs() else anyascii(c) for c in " ".join(text.split()))
+    label = textwrap.fill(drawable, width, max_lines=3, placeholder="…").replace("$", r"\$")
+    # Matplotlib leaves a label that starts with an underscore out of the legend.
+    return "\N{ZERO WIDTH SPACE}" + label if label.startswith("_") else label
+
+
+def legend(ax: Axes, title: str | None = None) -> None:
+    """The labelled artists' legend, above the axes, where it hides no data."""
+    handles, labels = ax.get_legend_handles_labels()
+    if not labels:
+        return
+    longest = max(len(line) for label in labels for line in label.split("\n"))
+    size = ax.xaxis.label.get_fontproperties().get_size_in_points() - 0.5
+    ax.legend(
+        handles,
+        labels,
+        title=title,
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=max(1, min(len(labels), 54 // (longest + 8))),
+        frameon=False,
+        fontsize=size,
+        title_fontsize=size,
+        borderaxespad=0.2,
+        columnspacing=1.0,
+        handlelength=2.6,
+        handletextpad=0.5,
+        labelspacing=0.3,
+    )
+
+
+class _LogTicks(ticker.Locator):
+    """Powers of ten; on a short axis, round numbers between them."""
+
+    def __call__(self) -> Sequence[float]:
+        assert self.axis is not None
+        low, high = sorted(self.axis.get_view_interval())
+        room = max(3, min(7, self.axis.get_tick_space() + 1))  # type: ignore[union-attr]
+        powers = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 1)
+        for steps in ([1], [1, 3], [1, 2, 5]):
+            ticks = [step * 10.0**power for power in powers for step in steps]
+            ticks = [tick for tick in ticks if low <= tick <= high]
+            if len(ticks) >= 3:
+                return ticks[:: math.ceil(len(ticks) / room)]
+        return [tick for tick in ticker.MaxNLocator(4).tick_values(low, high) if low <= tick <= high]
+
+    def nonsingular(self, v0: float, v1: float) -> tuple[float, float]:
+        fallback = ticker.LogLocator()
+        fallback.set_axis(self.axis)
+        return fallback.nonsingular(v0, v1)
+
+
+class RoundNumbers(ticker.Formatter):
+    """Tick labels that stand alone, with no factor in a corner: all in full, or all with powers of ten."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        if x == 0 or all(1e-3 <= abs(tick) < 1e5 for tick in self.locs if tick):
+            return exact(float(f"{x:.10g}"))
+        mantissa, exponent = f"{x:.5e}".split("e")
+        factor = exact(float(mantissa))
+        return ("" if factor == "1" else f"{factor}×") + power_of_ten(int(exponent))
+
+
+def log_axis(ax: Axes, which: Literal["x", "y"]) -> None:
+    """Make an axis logarithmic. Far quicker to draw than Matplotlib's minor ticks and maths labels."""
+    (ax.set_xscale if which == "x" else ax.set_yscale)("log")
+    axis = ax.xaxis if which == "x" else ax.yaxis
+    axis.set_major_locator(_LogTicks())
+    axis.set_major_formatter(RoundNumbers())
+    axis.set_minor_locator(ticker.NullLocator())
