@@ -1,0 +1,20 @@
+"""Keeps text from running as a formula when a CSV file is opened in a spreadsheet."""
+
+import re
+
+# Text that already starts with apostrophes gets one more, so that the guard can always be taken off again.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
+
+
+def spreadsheet_text(text: str) -> str:
+    """`text`, behind an apostrophe if a spreadsheet would take it for a formula.
+
+    >>> spreadsheet_text("=1+1"), spreadsheet_text("saw")
+    ("'=1+1", 'saw')
+    """
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def original_text(cell: str) -> str:
+    """The inverse of `spreadsheet_text`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
