@@ -36,13 +36,14 @@ class Column:
     """A printed column: `show` is called with a row's values under `keys`.
 
     By default text stands as it is, integers in full and floats to three digits. Neighbours with the same
-    `group` share a heading above their own.
+    `group` share a heading above their own. `code` sets the cells in a typewriter font.
     """
 
     heading: Text
     keys: str | tuple[str, ...]
     show: Callable[..., str] | None = None
     group: str = ""
+    code: bool = False
 
     def values(self, data: pd.DataFrame) -> pd.DataFrame:
         return data[[self.keys] if isinstance(self.keys, str) else list(self.keys)]

@@ -8,9 +8,8 @@ from typing import Any
 import pandas as pd
 
 MISSING = "–"
-SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
-BASELINE = "0123456789−+"
-_RAISED = str.maketrans(BASELINE, SUPERSCRIPTS)
+_RAISED, _BASELINE = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789−+"
+RAISED_RUN = f"[{_RAISED}]+"  # a pattern for an exponent
 
 
 def _signed(text: str) -> str:
@@ -18,7 +17,11 @@ def _signed(text: str) -> str:
 
 
 def power_of_ten(exponent: int) -> str:
-    return "10" + _signed(str(exponent)).translate(_RAISED)
+    return "10" + _signed(str(exponent)).translate(str.maketrans(_BASELINE, _RAISED))
+
+
+def lowered(exponent: str) -> str:
+    return exponent.translate(str.maketrans(_RAISED, _BASELINE))
 
 
 def number(value: Any, digits: int = 3) -> str:

@@ -101,7 +101,7 @@ def _glyphs() -> frozenset[int]:
     return frozenset(font_manager.get_font(font_manager.findfont(FONT)).get_charmap())
 
 
-def plain(text: str, width: int = 44) -> str:
+def plain(text: str, width: int = 34) -> str:
     """A user's text as a label: never read as maths, wrapped, and romanised where the font lacks a glyph."""
     drawable = "".join(c if ord(c) in _glyphs() else anyascii(c) for c in " ".join(text.split()))
     label = textwrap.fill(drawable, width, max_lines=3, placeholder="…").replace("$", r"\$")
@@ -122,7 +122,7 @@ def legend(ax: Axes, title: str | None = None) -> None:
         title=title,
         loc="lower right",
         bbox_to_anchor=(1, 1),
-        ncols=max(1, min(len(labels), 54 // (longest + 8))),
+        ncols=max(1, min(len(labels), 50 // (longest + 7))),
         frameon=False,
         fontsize=size,
         title_fontsize=size,
@@ -164,6 +164,13 @@ class RoundNumbers(ticker.Formatter):
         mantissa, exponent = f"{x:.5e}".split("e")
         factor = exact(float(mantissa))
         return ("" if factor == "1" else f"{factor}×") + power_of_ten(int(exponent))
+
+
+def linear_axis(ax: Axes, which: Literal["x", "y"], most: int = 4) -> None:
+    """Give a linear axis of large or small numbers few ticks, with labels that stand alone."""
+    axis = ax.xaxis if which == "x" else ax.yaxis
+    axis.set_major_locator(ticker.MaxNLocator(most, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(RoundNumbers())
 
 
 def log_axis(ax: Axes, which: Literal["x", "y"]) -> None:

@@ -1,0 +1,36 @@
+"""Draws a figure of the document, and saves it as PDF and PNG."""
+
+import io
+
+import matplotlib.figure
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from labsreport.report.document import Figure
+from labsreport.report.style import COLUMN_WIDTH, house_style
+
+
+def render_figure(figure: Figure) -> dict[str, bytes]:
+    """The figure's files by suffix. They hold no date, so the same figure gives the same bytes."""
+    with house_style():
+        sheet = matplotlib.figure.Figure(figsize=(COLUMN_WIDTH, figure.height), dpi=300)
+        FigureCanvasAgg(sheet)
+        sheet.set_layout_engine("constrained", w_pad=0.03, h_pad=0.03)
+        panels = sheet.subplots(*figure.grid, sharex=figure.shared, sharey=figure.shared, squeeze=False)
+        figure.draw(*panels.flat)
+
+        legends = [legend for ax in sheet.axes if (legend := ax.get_legend())]
+        sheet.set_figheight(
+            figure.height + sum(box.get_window_extent().height for box in legends) / sheet.dpi
+        )
+        # Laying out costs more than drawing, so it is done once for both formats.
+        engine = sheet.get_layout_engine()
+        assert engine is not None
+        engine.execute(sheet)
+        sheet.set_layout_engine(None)
+
+        files = {}
+        for suffix, metadata in [("pdf", {"CreationDate": None}), ("png", {})]:
+            stream = io.BytesIO()
+            sheet.savefig(stream, format=suffix, metadata=metadata)
+            files[suffix] = stream.getvalue()
+        return files

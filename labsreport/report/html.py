@@ -1,0 +1,42 @@
+"""A document as one self-contained HTML page."""
+
+import base64
+import re
+from collections.abc import Mapping
+
+from latex2mathml.converter import convert
+from markupsafe import Markup, escape
+
+from labsreport.report.document import Document, Math, Ref, Text, pieces
+from labsreport.report.formats import RAISED_RUN, lowered
+from labsreport.report.layout import environment
+
+
+def render_html(document: Document, images: Mapping[str, bytes]) -> str:
+    """`images` holds each figure's PNG, by name."""
+    numbers = {Ref("Table", table.name): i for i, table in enumerate(document.tables, 1)}
+    numbers |= {Ref("Figure", figure.name): i for i, figure in enumerate(document.figures, 1)}
+
+    def piece(part: str | Math | Ref) -> Markup:
+        if isinstance(part, Math):
+            return Markup(convert(part.source))
+        if isinstance(part, Ref):
+            link = Markup('<a href="#{}-{}">{}&nbsp;{}</a>')
+            return link.format(part.kind.lower(), part.name, part.kind, numbers[part])
+        # Few fonts have a matching set of raised digits.
+        return Markup(
+            re.sub(f"(?<=10){RAISED_RUN}", lambda run: f"<sup>{lowered(run[0])}</sup>", escape(part))
+        )
+
+    def text(content: Text) -> Markup:
+        return Markup().join(piece(part) for part in pieces(content))
+
+    templates = environment("html", autoescape=True)
+    templates.filters |= {
+        "text": text,
+        "words": lambda content: text(content).striptags(),
+        "equation": lambda source: Markup(convert(source, display="block")),
+        "image": lambda name: "data:image/png;base64," + base64.b64encode(images[name]).decode(),
+        "numbered": lambda name, kind: numbers[Ref(kind, name)],
+    }
+    return templates.get_template("report.html").render(document=document)
