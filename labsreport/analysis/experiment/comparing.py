@@ -1,0 +1,190 @@
+"""`compare`: which solver is better, overall and at each size."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from labsreport.analysis.experiment.bench import Bench
+from labsreport.analysis.experiment.comparison import Comparison, sole_winner
+from labsreport.analysis.experiment.duel import Duel
+from labsreport.analysis.experiment.friedman import Friedman, friedman
+from labsreport.analysis.experiment.gaps import Rows
+from labsreport.analysis.experiment.speedup import independent_speedup
+from labsreport.analysis.experiment.verdicts import Outcome, Verdict, decide, weigh
+from labsreport.analysis.survival import Sample
+from labsreport.errors import InputError, positive_number
+from labsreport.runs import Runs
+
+MAX_SOLVERS = 50  # every pair is tested, so the work grows with the square
+EFFORT_TOLERANCE = 1.1
+
+Duels = dict[tuple[str, str], dict[int, Duel]]
+
+
+def compare(
+    runs: Runs,
+    *solvers: str,
+    on: str | None = None,
+    variable: str | None = None,
+    budget: float | None = None,
+    level: float = 0.05,
+) -> Comparison:
+    """Test which of two or more solvers (default: all) is better.
+
+    They are compared `on` "time" to reach the target or, if no run reached one, on "quality" at equal
+    effort, which `budget` may set. Effort is in seconds where the runs have them, unless `variable` is
+    "evaluations". `level` bounds the chance of any false verdict in a family of tests.
+
+    >>> table = pd.DataFrame({"solver": ["a"] * 6 + ["b"] * 6, "size": 20, "seconds": range(1, 13)})
+    >>> result = compare(Runs(table))
+    >>> result.winner, result.pair("a", "b").test, round(result.pair("a", "b").speedup.value, 2)
+    ('a', 'rank-sum', 2.71)
+    """
+    if not positive_number("the level", level) < 1:
+        raise InputError(f"the level must lie between 0 and 1, as in 0.05, not {level!r}")
+    names = _names(runs, solvers)
+    bench = Bench(runs.select(names), variable)
+    on = _criterion(bench, on, budget)
+    budgets = bench.equal_efforts(budget) if on == "quality" else {}
+    duels, notes = _duels(bench, names, on, budgets)
+
+    def least_pairs(tests: int) -> float:
+        """With fewer instances Wilcoxon's test could not reach the level, however clear the result."""
+        return math.log2(2 * tests / level) if bench.table["instance"].nunique() > 1 else math.inf
+
+    sized = [(pair, size, duel) for pair, at in duels.items() for size, duel in at.items()]
+    enough = least_pairs(max(1, len(sized)))
+    by_size = decide([weigh(*pair, size, [duel], enough) for pair, size, duel in sized], level)
+    enough = least_pairs(len(duels))
+    overall = decide([weigh(*pair, None, list(at.values()), enough) for pair, at in duels.items()], level)
+    if on == "quality" and not budgets:
+        by_size, overall = ([_if_fair(bench, verdict) for verdict in family] for family in (by_size, overall))
+    victories = {(v.first, v.second, v.winner) for v in by_size}
+    overall = [
+        replace(v, outcome=Outcome.DEPENDS_ON_SIZE, winner=None)
+        if {(v.first, v.second, v.first), (v.first, v.second, v.second)} <= victories
+        else v
+        for v in overall
+    ]
+    return Comparison(
+        sole_winner(overall),
+        _ranking(names, overall),
+        on,
+        bench.variable,
+        level,
+        tuple(overall),
+        tuple(by_size),
+        _friedman(names, duels),
+        budgets,
+        bench.gaps.scale if on == "quality" else None,
+        notes,
+    )
+
+
+def _names(runs: Runs, solvers: Sequence[str]) -> tuple[str, ...]:
+    if not isinstance(runs, Runs):
+        raise InputError(f"compare takes Runs, not {type(runs).__name__}; use read_runs(path) or Runs(table)")
+    if not all(isinstance(name, str) for name in solvers):
+        raise InputError("give each solver's name as an argument of its own, as in compare(runs, 'a', 'b')")
+    names = tuple(dict.fromkeys(solvers or runs.solvers))
+    if len(names) < 2:
+        raise InputError(f"a comparison needs two different solvers, but there is only {list(names)}")
+    if len(names) > MAX_SOLVERS:
+        raise InputError(f"{len(names)} solvers are more than the limit of {MAX_SOLVERS}; name some of them")
+    return names
+
+
+def _criterion(bench: Bench, on: str | None, budget: float | None) -> str:
+    if on not in (None, "time", "quality"):
+        raise InputError(f"solvers are compared on 'time' or on 'quality', not on {on!r}")
+    if on == "time" and budget is not None:
+        raise InputError("a budget is for comparing quality; leave it out to compare time")
+    if on is None:
+        all_valued = bench.table["value"].notna().groupby(bench.table["solver"]).any().all()
+        timed = bench.sample.successes and not bench.success_is_arbitrary
+        on = "time" if budget is None and (timed or not all_valued) else "quality"
+    if on == "quality" and (lacking := set(bench.solvers) - set(bench.valued)):
+        raise InputError(f"{min(lacking)!r} has no values, so its quality is unknown; leave it out")
+    return on
+
+
+def _duels(
+    bench: Bench, names: Sequence[str], on: str, budgets: dict[int, float]
+) -> tuple[Duels, tuple[str, ...]]:
+    # A run stops at its target, so that to pass it is luck and no merit.
+    samples = (
+        bench.times if on == "time" else bench.qualities(np.maximum(bench.deltas(budgets), bench.gaps.target))
+    )
+    instances, pooled = _instances(bench)
+    duels: Duels = {pair: {} for pair in combinations(names, 2)}
+    unmatched = False
+    for pair, at in duels.items():
+        for size in bench.sizes:
+            cells = [(solver, size) for solver in pair]
+            if all(cell in samples for cell in cells):
+                own = [instances[bench.rows[cell]] for cell in cells]
+                duel = Duel([samples[cell] for cell in cells], own, on == "time")
+                unmatched |= np.sum(duel.counts) < sum(map(len, own))
+                if len(duel.instances):
+                    at[size] = duel
+            else:
+                unmatched |= any(cell in samples for cell in cells)
+    notes = {
+        "Each pair of solvers is compared only on the sizes and instances that both ran.": unmatched,
+        "Where solvers ran different instances of a size, all count as drawn from one population.": pooled,
+    }
+    return duels, tuple(note for note, applies in notes.items() if applies)
+
+
+def _instances(bench: Bench) -> tuple[Rows, bool]:
+    """Each run's instance. Where solvers mostly ran different instances of a size, all count as one."""
+    table = bench.table
+    shared = table["solver"].groupby(bench.instance).transform("nunique") > 1
+    best_share = shared.groupby([table["size"], table["solver"]]).mean().groupby("size").max()
+    contested = table.groupby("size")["solver"].nunique() > 1
+    pooled = table["size"].map((best_share < 0.5) & contested).to_numpy(bool)
+    first_of_size = pd.Series(bench.instance).groupby(table["size"]).transform("min").to_numpy()
+    return np.where(pooled, first_of_size, bench.instance), bool(pooled.any())
+
+
+def _if_fair(bench: Bench, verdict: Verdict) -> Verdict:
+    """Without traces, final results decide only if the better solver did not take clearly longer."""
+    if verdict.winner is None:
+        return verdict
+    whole = Sample(bench.sample.spent, np.ones_like(bench.sample.success), np.zeros_like(bench.sample.never))
+    sizes = bench.sizes if verdict.size is None else [verdict.size]
+    cells = [((verdict.rival_of(verdict.winner), size), (verdict.winner, size)) for size in sizes]
+    rows = [(bench.rows[a], bench.rows[b]) for a, b in cells if a in bench.rows and b in bench.rows]
+    longer = independent_speedup([(whole[loser], whole[winner]) for loser, winner in rows])
+    by_chance = longer is not None and 0 < longer.low <= 1
+    if longer is None or longer.value <= EFFORT_TOLERANCE or by_chance:
+        return verdict
+    return replace(verdict, outcome=Outcome.UNEQUAL_EFFORT, winner=None)
+
+
+def _ranking(names: Sequence[str], overall: Sequence[Verdict]) -> tuple[str, ...]:
+    def standing(solver: str) -> tuple[int, float]:
+        own = [v for v in overall if solver in (v.first, v.second)]
+        net_wins = sum(1 if v.winner == solver else -1 for v in own if v.winner is not None)
+        return net_wins, sum(effect - 0.5 for v in own if (effect := v.effect_of(solver)) is not None)
+
+    return tuple(sorted(names, key=standing, reverse=True))
+
+
+def _friedman(names: Sequence[str], duels: Duels) -> Friedman | None:
+    """On each instance that all ran and that tells two apart, solvers rank by their chances of winning."""
+    if len(names) < 3 or not all(duels.values()):
+        return None
+
+    def column(at: dict[int, Duel]) -> "pd.Series[float]":
+        index = np.concatenate([duel.instances for duel in at.values()])
+        return pd.Series(np.concatenate([duel.effects for duel in at.values()]) - 0.5, index)
+
+    leads = pd.concat([column(at) for at in duels.values()], axis=1, join="inner").to_numpy()
+    leads = leads[leads.any(axis=1)]
+    sides = np.array([[(name == second) - (name == first) for name in names] for first, second in duels])
+    return friedman(names, (leads @ sides).round(12)) if len(leads) > 1 else None

@@ -1,0 +1,115 @@
+"""The distributions of run time (RTD) and of solution quality (SQD), and their descriptive statistics."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from labsreport.analysis.experiment.bench import Bench, Cell, known_until
+from labsreport.analysis.experiment.gaps import GapScale
+from labsreport.analysis.survival import Sample
+from labsreport.errors import InputError
+from labsreport.runs import Runs
+
+QUANTILES = {"minimum": 1e-8, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "maximum": 1.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Distributions:
+    """A sample for each solver and size, of run time or, if `scale` is set, of δ.
+
+    `samples[solver, size].curve` is the distribution function. `size` is the one that figures show by
+    default. `budgets` is the effort at which δ was taken for each size; empty if it is each run's last.
+    """
+
+    samples: Mapping[Cell, Sample]
+    variable: str
+    size: int
+    scale: GapScale | None
+    budgets: Mapping[int, float]
+
+    @property
+    def solvers(self) -> list[str]:
+        return list(dict.fromkeys(solver for solver, _ in self.samples))
+
+    def at_size(self, size: int) -> dict[str, Sample]:
+        samples = {solver: sample for (solver, at), sample in self.samples.items() if at == size}
+        if not samples:
+            raise InputError(f"there are no runs of size {size}")
+        return samples
+
+    def of_solver(self, solver: str) -> dict[int, Sample]:
+        if solver not in self.solvers:
+            raise InputError(f"there are no runs of {solver!r}; choose from {self.solvers}")
+        return {size: sample for (name, size), sample in self.samples.items() if name == solver}
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """`table` has a row for each solver and size: runs, successes, mean, variance, and five quantiles.
+
+    A quantile that the runs do not reach is inf, and is known only to exceed `known_until`. If any run failed
+    the variance is NaN, and the mean is the effort per success or, for δ, inf.
+    """
+
+    table: pd.DataFrame
+    distributions: Distributions
+
+
+def run_time_distribution(runs: Runs, variable: str | None = None) -> Distributions:
+    """The distribution of the effort to reach the target, with failed runs as censored data.
+
+    >>> runs = Runs(pd.DataFrame({"size": 20, "seconds": [1, 2, 4, "timeout"]}), cutoff=5)
+    >>> run_time_distribution(runs).samples["solver", 20].curve.at([1, 3, 5]).tolist()
+    [0.25, 0.5, 0.75]
+    """
+    bench = Bench(runs, variable)
+    return Distributions(bench.times, bench.variable, bench.size(), None, {})
+
+
+def quality_distribution(
+    runs: Runs, variable: str | None = None, budget: float | None = None
+) -> Distributions:
+    """The distribution of δ: for one solver at the end of its runs, for several at equal effort.
+
+    `budget` sets that effort. Without traces only the end is known.
+    """
+    bench = Bench(runs, variable)
+    budgets = bench.equal_efforts(budget) if budget is not None or len(bench.valued) > 1 else {}
+    samples = bench.qualities(bench.deltas(budgets))
+    solvers_at = Counter(size for _, size in samples)
+    varied = {size for (_, size), sample in samples.items() if sample.spent.any()}
+    size = max(solvers_at, key=lambda size: (size in varied, solvers_at[size], size))
+    return Distributions(samples, bench.variable, size, bench.gaps.scale, budgets)
+
+
+def describe_runs(runs: Runs, on: str = "time", variable: str | None = None) -> Description:
+    """Descriptive statistics of run "time" or of "quality", for each solver and size.
+
+    >>> runs = Runs(pd.DataFrame({"size": 20, "seconds": [1, 2, 6]}))
+    >>> describe_runs(runs).table[["mean", "variance", "median"]]
+       mean  variance  median
+    0   3.0       7.0     2.0
+    """
+    if on not in ("time", "quality"):
+        raise InputError(f"runs are described on 'time' or on 'quality', not on {on!r}")
+    distributions = (run_time_distribution if on == "time" else quality_distribution)(runs, variable)
+    rows = [
+        {"solver": solver, "size": size} | _statistics(sample)
+        for (solver, size), sample in distributions.samples.items()
+    ]
+    return Description(pd.DataFrame(rows), distributions)
+
+
+def _statistics(sample: Sample) -> dict[str, object]:
+    complete = sample.successes == len(sample)
+    return {
+        "runs": len(sample),
+        "successes": sample.successes,
+        "mean": float(sample.spent.sum()) / sample.successes if sample.successes else np.inf,
+        "variance": float(sample.spent.var(ddof=1)) if complete and len(sample) > 1 else np.nan,
+        **dict(zip(QUANTILES, sample.curve.quantiles(list(QUANTILES.values())).tolist(), strict=True)),
+        "known_until": known_until(sample),
+    }

@@ -1,0 +1,58 @@
+"""Wilcoxon's signed-rank test, with a p-value that stays exact under ties."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import stats
+
+from labsreport.errors import InputError
+
+EXACT_UP_TO = 300  # the exact count takes time cubic in the number of pairs
+
+
+@dataclass(frozen=True)
+class SignedRank:
+    """`pairs` counts all differences and `zeros` those left out of the ranking. `p` is two-sided."""
+
+    pairs: int
+    zeros: int
+    w_plus: float
+    w_minus: float
+    p: float
+    exact: bool
+
+
+def wilcoxon(differences: ArrayLike) -> SignedRank:
+    """Test whether paired differences lie symmetrically about zero.
+
+    Zeros are left out, tied sizes share their mean rank, and an infinite difference ranks above all others.
+    Up to 300 nonzero differences, p is the share of all patterns of signs in which W⁺ and W⁻ are at least
+    as far apart; beyond that it comes from the normal approximation.
+
+    >>> wilcoxon([2, 2, -1, 3, 0, 5])
+    SignedRank(pairs=6, zeros=1, w_plus=14.0, w_minus=1.0, p=0.125, exact=True)
+    """
+    values = np.asarray(differences, float)
+    if values.ndim != 1 or np.isnan(values).any():
+        raise InputError("the differences must be one list of numbers, none of them NaN")
+    nonzero = values[values != 0]
+    # 0.3 - 0.2 and 0.2 - 0.1 are a tie, though their last bits differ.
+    mantissa, exponent = np.frexp(np.abs(nonzero))
+    ranks = stats.rankdata(np.ldexp(mantissa.round(10), exponent))
+    w_plus, w_minus = float(ranks[nonzero > 0].sum()), float(ranks[nonzero < 0].sum())
+    exact = len(ranks) <= EXACT_UP_TO
+    if exact:
+        p = min(1.0, 2 * _lower_tail(ranks, min(w_plus, w_minus)))
+    else:
+        p = float(stats.wilcoxon(np.copysign(ranks, nonzero), method="asymptotic").pvalue)
+    return SignedRank(len(values), len(values) - len(ranks), w_plus, w_minus, p, exact)
+
+
+def _lower_tail(ranks: NDArray[np.float64], limit: float) -> float:
+    """The share of the subsets of `ranks` whose sum is at most `limit`. SciPy's table assumes no ties."""
+    subsets = np.zeros(round(2 * limit) + 1)  # by doubled sum, which is whole
+    subsets[0] = 1
+    for doubled in np.rint(2 * ranks).astype(int):
+        subsets[doubled:] += subsets[:-doubled]
+    return float(subsets.sum() / 2.0 ** len(ranks))

@@ -1,0 +1,55 @@
+"""How many times faster one solver is than another. No distribution of run times is assumed."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import stats
+
+from labsreport.analysis.survival import TAIL, Estimate, Floats, Sample
+
+
+def independent_speedup(pairs: Sequence[tuple[Sample, Sample]]) -> Estimate | None:
+    """The second's effort per success over the first's, as a geometric mean over the pairs that both solved.
+
+    The interval is Welch's, on the logarithm. If no pair was solved by both there is at most a bound.
+    """
+    pairs = [pair for pair in pairs if all(sample.spent.sum() > 0 for sample in pair)]
+    solved = [(first, second) for first, second in pairs if first.successes and second.successes]
+    if not solved:
+        return _bound(pairs)
+    centre = float(np.mean([math.log(second.mean.value / first.mean.value) for first, second in solved]))
+    samples = [sample for pair in solved for sample in pair]
+    if any(len(sample) == 1 for sample in samples):
+        return Estimate(math.exp(centre), 0.0, math.inf)
+    variances = np.array([_variance_of_log_mean(sample) for sample in samples]) / len(solved) ** 2
+    half = 0.0
+    if variances.any():
+        freedom = np.array([min(sample.successes + 2, len(sample) - 1) for sample in samples])
+        welch = variances.sum() ** 2 / (variances**2 / freedom).sum()
+        half = float(stats.t.isf(TAIL, welch)) * math.sqrt(variances.sum())
+    return Estimate(math.exp(centre), math.exp(centre - half), math.exp(centre + half))
+
+
+def paired_speedup(log_ratios: Floats) -> Estimate | None:
+    """The median over instances of the ratio of efforts, with the interval from its order statistics."""
+    ordered, n = np.sort(log_ratios), len(log_ratios)
+    if n == 0 or math.isnan(middle := float(ordered[(n - 1) // 2]) + float(ordered[n // 2])):
+        return None
+    outside = int(stats.binom.ppf(TAIL, n, 0.5))
+    low, high = (ordered[outside - 1], ordered[-outside]) if outside else (-math.inf, math.inf)
+    return Estimate(math.exp(middle / 2), math.exp(low), math.exp(high))
+
+
+def _variance_of_log_mean(sample: Sample) -> float:
+    """By the delta method, for the ratio of the effort spent to the number of successes."""
+    influence = sample.spent / sample.spent.sum() - sample.success / sample.successes
+    return float(influence @ influence) * len(sample) / (len(sample) - 1)
+
+
+def _bound(pairs: Sequence[tuple[Sample, Sample]]) -> Estimate | None:
+    ahead = [second.mean.low / first.mean.high for first, second in pairs if first.successes]
+    behind = [second.mean.high / first.mean.low for first, second in pairs if second.successes]
+    if bool(ahead) == bool(behind):
+        return None
+    return Estimate(math.inf, min(ahead), math.inf) if ahead else Estimate(0.0, 0.0, max(behind))

@@ -1,0 +1,181 @@
+"""π(α, t), the probability of δ ≤ α within effort t, and its cuts: QRTD, timed SQD, SQT, anytime profile."""
+
+import math
+from bisect import bisect_left, insort
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from labsreport.analysis.experiment.bench import Bench, horizon
+from labsreport.analysis.experiment.gaps import GapScale, Progress, within
+from labsreport.analysis.survival import Floats
+from labsreport.errors import InputError
+from labsreport.runs import Runs
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """A step function: `before` up to the first `x`, then each `y` from its `x` on, as far as `end`."""
+
+    x: Floats
+    y: Floats
+    before: float
+    end: float
+
+    def at(self, x: ArrayLike) -> Floats:
+        return np.append(self.before, self.y)[np.searchsorted(self.x, x, side="right")]
+
+    def reaching(self, height: float) -> float:
+        """For a rising function, the least x at which it reaches `height`; inf if it does not."""
+        return float(np.append(self.x, np.inf)[np.searchsorted(self.y, height - 1e-9)])
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """π(α, t) of one solver at one size: the share of its runs that had δ ≤ α within effort t.
+
+    A run that ended by itself keeps its δ for ever. One that a limit stopped might have improved, so π is
+    known only up to `horizon`, the first such stop.
+    """
+
+    progress: Progress
+    horizon: float
+    longest_run: float
+
+    @property
+    def end(self) -> float:
+        """The effort up to which there is something to show."""
+        return min(self.horizon, self.longest_run)
+
+    def probability(self, alpha: float, effort: float) -> float:
+        return float(within(self.progress.delta_at(self._known(effort)), alpha).mean())
+
+    def qrtd(self, alpha: float) -> Steps:
+        """The qualified run-time distribution: π against t, for one α."""
+        return _distribution(self.progress.effort_to(alpha), self.end)
+
+    def timed_sqd(self, effort: float) -> Steps:
+        """The solution-quality distribution at one effort: π against α."""
+        return _distribution(self.progress.delta_at(self._known(effort)), math.inf)
+
+    def sqt(self, quantile: float) -> Steps:
+        """Solution quality over time: against t, the least α for which π reaches `quantile`."""
+        if not 0 < quantile <= 1:
+            raise InputError(f"a quantile must lie above 0 and at most at 1, not at {quantile!r}")
+        order = np.argsort(self.progress.effort, kind="stable")
+        order = order[self.progress.effort[order] <= self.end]
+        wanted = max(1, math.ceil(quantile * self.progress.runs - 1e-9))
+        best = [math.inf] * self.progress.runs
+        ranked = best.copy()
+        steps = {}
+        level = math.inf
+        columns = self.progress.run, self.progress.effort, self.progress.delta
+        for run, effort, delta in zip(*(column[order].tolist() for column in columns), strict=True):
+            if delta < best[run]:
+                del ranked[bisect_left(ranked, best[run])]
+                insort(ranked, delta)
+                best[run] = delta
+                if ranked[wanted - 1] < level:
+                    level = steps[effort] = ranked[wanted - 1]
+        return Steps(np.array(list(steps)), np.array(list(steps.values())), math.inf, self.end)
+
+    def profile(self, run: int) -> Steps:
+        """The anytime profile δ(t) of one run, numbered from 0. It is inf before the first solution."""
+        if not 0 <= run < self.progress.runs:
+            raise InputError(f"the runs are numbered 0 to {self.progress.runs - 1}, so there is no run {run}")
+        own = self.progress.of(np.array([run]))
+        end = float(own.effort.max(initial=0))
+        return Surface(own, math.inf, end).sqt(1)
+
+    def _known(self, effort: float) -> float:
+        if not effort <= self.horizon:
+            raise InputError(f"a limit stopped a run at {self.horizon:g}, so ask for an effort up to that")
+        return effort
+
+
+@dataclass(frozen=True, eq=False)
+class SuccessProbability:
+    """π(α, t) for each solver at one size, with `alphas` and `efforts` that make telling cuts."""
+
+    surfaces: Mapping[str, Surface]
+    size: int
+    variable: str
+    scale: GapScale
+    alphas: tuple[float, ...]
+    efforts: tuple[float, ...]
+
+    def of(self, solver: str | None = None) -> Surface:
+        """One solver's surface. With one solver, it need not be named."""
+        if solver is None and len(self.surfaces) == 1:
+            return next(iter(self.surfaces.values()))
+        if solver not in self.surfaces:
+            raise InputError(f"name one of the solvers {list(self.surfaces)}")
+        return self.surfaces[solver]
+
+
+def success_probability(
+    runs: Runs, size: int | None = None, variable: str | None = None
+) -> SuccessProbability:
+    """π(α, t) at one size, for each solver that has traces.
+
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"size": 9, "target": 10, "value": 10, "evaluations": [40, 90]})
+    >>> traces = pd.DataFrame({"evaluations": [1, 40, 1, 90], "value": [12, 10, 15, 10]}, [0, 0, 1, 1])
+    >>> surface = success_probability(Runs(table, traces)).of()
+    >>> surface.probability(0.2, 1), surface.qrtd(0).at([50, 90]).tolist(), surface.sqt(1).y.tolist()
+    (0.5, [0.5, 1.0], [0.5, 0.0])
+    """
+    bench = Bench(runs, variable)
+    in_traces = [name for name in runs.variables if runs.traces[name].notna().any()]
+    if variable is None and in_traces and bench.variable not in in_traces:
+        bench = Bench(runs, in_traces[0])
+    if runs.traces.empty or not bench.traced:
+        raise InputError(f"the runs have no traces of their improvements in {bench.variable}")
+    size = bench.size(size)
+    cells = {solver: bench.rows[solver, size] for solver in bench.traced if (solver, size) in bench.rows}
+    surfaces = {
+        solver: Surface(
+            bench.progress.of(rows), horizon([bench.sample[rows]]), float(bench.sample.spent[rows].max())
+        )
+        for solver, rows in cells.items()
+    }
+    surfaces = {solver: surface for solver, surface in surfaces.items() if len(surface.progress.run)}
+    if not surfaces:
+        raise InputError(f"no run of size {size} has a trace")
+    floor = max(float(bench.gaps.target[rows].max()) for rows in cells.values())
+    efforts = _efforts(list(surfaces.values()))
+    alphas = _alphas(list(surfaces.values()), floor)
+    return SuccessProbability(surfaces, size, bench.variable, bench.gaps.scale, alphas, efforts)
+
+
+def _distribution(values: Floats, end: float) -> Steps:
+    x, counts = np.unique(values[np.isfinite(values) & (values <= end)], return_counts=True)
+    return Steps(x, counts.cumsum() / len(values), 0.0, end)
+
+
+def _efforts(surfaces: Sequence[Surface]) -> tuple[float, ...]:
+    """Three round efforts, spread over the time in which runs improve, and known for every solver."""
+    improved = np.concatenate([surface.progress.effort for surface in surfaces])
+    last = min(min(surface.horizon for surface in surfaces), float(np.quantile(improved, 0.9)))
+    if last <= 0:
+        return (0.0,)
+    first = min(float(np.quantile(improved[improved > 0], 0.35)), last)
+    rounded = {_round_down(effort) for effort in np.geomspace(first, last, 3).tolist()}
+    return tuple(sorted(rounded))
+
+
+def _alphas(surfaces: Sequence[Surface], floor: float) -> tuple[float, ...]:
+    """The best level that a run was sent to and reached, and up to two more that runs pass on the way."""
+    seen = np.concatenate([surface.progress.delta for surface in surfaces])
+    best = max(floor, float(seen.min()))
+    passed = seen[np.isfinite(seen) & ~within(seen, best)]
+    levels = np.quantile(passed, [0.1, 0.45], method="inverted_cdf").tolist() if len(passed) else []
+    return tuple(sorted({best, *levels}))
+
+
+def _round_down(effort: float) -> float:
+    """To one significant digit."""
+    digits, exponent = f"{effort:.9e}".split("e")
+    return min(effort, float(f"{digits[0]}e{exponent}"))
