@@ -1,0 +1,169 @@
+"""What a campaign is to hold, and how two such plans are joined."""
+
+import json
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labsreport.errors import InputError
+
+Numbers = NDArray[np.int64]
+_Limit = TypeVar("_Limit", int, float)
+
+
+class Key(NamedTuple):
+    """The identity of a series. With a run's number, it is the identity of the run."""
+
+    solver: str
+    size: int
+    instance: str
+
+    def __str__(self) -> str:
+        return f"{self.solver} at size {self.size}" + (f" on {self.instance!r}" if self.instance else "")
+
+    def encode(self) -> bytes:
+        return json.dumps(self).encode()
+
+
+@dataclass(frozen=True)
+class Series:
+    """The repeated runs of one solver on one instance."""
+
+    solver: str
+    size: int
+    instance: str
+    runs: int
+    target: float | None = None
+    best_known: float | None = None
+    max_evaluations: int | None = None
+    max_seconds: float | None = None
+    prefix: str | None = None
+    start: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def key(self) -> Key:
+        return Key(self.solver, self.size, self.instance)
+
+
+@dataclass(frozen=True)
+class SolverRecord:
+    label: str
+    program: str
+    version: str
+    summary: str
+    guarantee: str | None
+
+
+@dataclass(frozen=True)
+class Campaign:
+    """What holds for all the runs. They are split into `shard_count` shards, of which these are `shards`."""
+
+    seed: int
+    problem: str
+    objective: str
+    maximise: bool
+    skew: bool
+    title: str = ""
+    train: tuple[int, ...] = ()
+    validate: tuple[int, ...] = ()
+    shard_count: int = 1
+    shards: tuple[int, ...] = (0,)
+
+    def share(self, series: Series) -> Numbers:
+        """The numbers of the runs of `series` that fall to these shards."""
+        numbers = np.arange(series.runs)
+        if self.shard_count == 1:
+            return numbers
+        # The offset spreads even series of a single run over the shards.
+        shard = (numbers + zlib.crc32(series.key.encode())) % self.shard_count
+        return numbers[np.isin(shard, self.shards)]
+
+    @property
+    def missing_shards(self) -> tuple[int, ...]:
+        return tuple(sorted(set(range(self.shard_count)) - set(self.shards)))
+
+
+@dataclass(frozen=True)
+class Plan:
+    campaign: Campaign
+    solvers: Mapping[str, SolverRecord]
+    series: Mapping[Key, Series]
+
+
+class Conflict(InputError):
+    """Two plans, or two runs, that cannot belong to one campaign."""
+
+
+def join(old: Plan, new: Plan) -> Plan:
+    """The least plan that holds both. Raises Conflict where a run of one would differ from the other's."""
+    _require_same("the campaign", old.campaign, new.campaign, "seed problem objective maximise skew")
+    for label in old.solvers.keys() & new.solvers.keys():
+        _require_same(label, old.solvers[label], new.solvers[label], "program version")
+    series = dict(old.series)
+    for key, added in new.series.items():
+        series[key] = _join_series(series[key], added) if key in series else added
+    return Plan(_join_campaigns(old.campaign, new.campaign), {**old.solvers, **new.solvers}, series)
+
+
+def extend(stored: Plan, asked: Plan) -> Plan:
+    """Like `join`, for a plan that is about to be run: it must not cut runs shorter or share them otherwise."""
+    joined = join(stored, asked)
+    for key, series in asked.series.items():
+        _require_same(str(key), joined.series[key], series, "max_evaluations max_seconds")
+    if 1 not in (stored.campaign.shard_count, asked.campaign.shard_count):
+        _require_same("the campaign", stored.campaign, asked.campaign, "shard_count")
+    return joined
+
+
+def _join_campaigns(old: Campaign, new: Campaign) -> Campaign:
+    shards = tuple(sorted({*old.shards, *new.shards}))
+    is_whole = old.shard_count != new.shard_count or len(shards) == old.shard_count
+    names_sizes = new if new.train or new.validate else old
+    return replace(
+        old,
+        title=new.title or old.title,
+        train=names_sizes.train,
+        validate=names_sizes.validate,
+        shard_count=1 if is_whole else old.shard_count,
+        shards=(0,) if is_whole else shards,
+    )
+
+
+def _join_series(old: Series, new: Series) -> Series:
+    _require_same(str(old.key), old, new, "target prefix start settings")
+    return replace(
+        new,
+        runs=max(old.runs, new.runs),
+        max_evaluations=_higher(old.max_evaluations, new.max_evaluations),
+        max_seconds=_higher(old.max_seconds, new.max_seconds),
+    )
+
+
+def _higher(one: _Limit | None, other: _Limit | None) -> _Limit | None:
+    return None if one is None or other is None else max(one, other)
+
+
+def _require_same(subject: str, old: object, new: object, names: str) -> None:
+    for name in names.split():
+        before, now = getattr(old, name), getattr(new, name)
+        if before != now:
+            raise Conflict(f"{subject} has {name} {_shown(before)}, not {_shown(now)}")
+
+
+def _shown(value: object) -> str:
+    if value is None:
+        return "none"
+    text = f"{value:.15g}" if isinstance(value, float) else repr(value)
+    return text if len(text) <= 200 else f"{text[:200]}…"
+
+
+def name_shards(shards: Iterable[int], count: int) -> str:
+    """Such as 'shards 1, 2 of 3'."""
+    numbers = [str(shard) for shard in shards]
+    listed = ", ".join(numbers[:50]) + (f" and {len(numbers) - 50:,} more" if len(numbers) > 50 else "")
+    return f"shard{'s' * (len(numbers) > 1)} {listed} of {count}"
