@@ -28,6 +28,10 @@ class Estimate:
     low: float
     high: float
 
+    def inverse(self) -> "Estimate":
+        with np.errstate(divide="ignore"):
+            return Estimate(*(1 / np.array([self.value, self.high, self.low])).tolist())
+
 
 @dataclass(frozen=True, eq=False)
 class SuccessCurve:
@@ -118,8 +122,7 @@ class Sample:
     @property
     def mean(self) -> Estimate:
         """The effort spent per success, 1/`rate`: inf, with a finite lower bound, if none succeeded."""
-        with np.errstate(divide="ignore"):
-            return Estimate(*(1 / np.array([self.rate.value, self.rate.high, self.rate.low])).tolist())
+        return self.rate.inverse()
 
 
 def sample_of(table: pd.DataFrame, variable: str) -> Sample:

@@ -1,0 +1,176 @@
+"""One run-time distribution for all sizes: which family, and how far each quantile lies from its centre."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from scipy import optimize, special
+
+from labsreport.analysis.prediction import goodness
+from labsreport.analysis.prediction.empirical import EmpiricalQuantiles, fit_quantiles
+from labsreport.analysis.prediction.families import EXPONENTIAL, FAMILIES, Family
+from labsreport.analysis.prediction.forecast import LEVELS, MEDIAN
+from labsreport.analysis.prediction.likelihood import DRIFT_LEVEL, Pool, SharedFit, fit_shared
+from labsreport.analysis.prediction.sizes import SizeSummary
+from labsreport.analysis.survival import Floats
+
+REJECT_LEVEL = 0.01  # of each family's test; six of them keep the chance of a false alarm near 5%
+HEAD_START = 5.0  # the AIC by which a rival must beat the exponential
+OUTCLASSED = 10.0  # a family this much AIC behind the best is no candidate
+FEWEST_SPARE_SUCCESSES = 10  # beyond one a size, to learn a shape from
+
+
+@dataclass(frozen=True)
+class FamilyVerdict:
+    """A family over all sizes.
+
+    `p_value` is that of the sum of the sizes' A², or None if no size can be tested. `aic` is counted
+    from the best family's. `weight` is the family's share in the intervals.
+    """
+
+    family: str
+    p_value: float | None
+    aic: float
+    rejected: bool
+    weight: float
+
+
+@dataclass(frozen=True)
+class ShapeTrend:
+    """The shape parameter at the smallest and the largest training size, and the test of its drift."""
+
+    name: str
+    first: float
+    last: float
+    drifts: bool
+    p_value: float
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """The chosen `family`, or "empirical" if none fits; `closest` is then the one with the best AIC.
+
+    `tested` is False if the runs are too few to tell families apart, so that the exponential is assumed.
+    """
+
+    family: str
+    closest: str
+    tested: bool
+    _sizes: Sequence[SizeSummary] = field(repr=False)  # those with a success
+    _fits: dict[str, SharedFit] = field(repr=False)
+    _weights: dict[str, float] = field(repr=False)
+    _empirical: EmpiricalQuantiles | None = field(repr=False)
+
+    @property
+    def statistic(self) -> str:
+        return "median" if self._empirical else self._fit.family.statistic
+
+    @property
+    def _fit(self) -> SharedFit:
+        return self._fits[self.closest]
+
+    @cached_property
+    def verdicts(self) -> tuple[FamilyVerdict, ...]:
+        best = min(fit.aic for fit in self._fits.values())
+        verdicts = []
+        for name, fit in self._fits.items():
+            p_value, weight = _p_value(fit.family, self._sizes), self._weights.get(name, 0.0)
+            verdicts.append(FamilyVerdict(name, p_value, fit.aic - best, weight == 0, weight))
+        return tuple(verdicts)
+
+    @property
+    def shape(self) -> ShapeTrend | None:
+        """How the closest family's shape changes with size; None for the exponential, which has none."""
+        fit, family = self._fit, self._fit.family
+        if family is EXPONENTIAL:
+            return None
+        first, last = (float(fit.shape(self._sizes[end].size)) ** family.shape_power for end in (0, -1))
+        return ShapeTrend(family.shape_name, first, last, fit.drift_p_value < DRIFT_LEVEL, fit.drift_p_value)
+
+    def centres(self) -> tuple[Floats, Floats]:
+        """The log of the statistic at each size with a success, and its sampling variance."""
+        source = self._empirical or self._fit
+        return source.log_centre, source.centre_variance
+
+    def least_centre(self, unsolved: SizeSummary) -> float:
+        """The log centre at which the runs of a size without a success would have been due just one."""
+        family, shape, spent = self._fit.family, self._fit.shape(unsolved.size), unsolved.solvable.spent
+
+        def due(log_centre: float) -> float:
+            return float(-family.log_survival(spent / np.exp(log_centre), shape).sum() - 1)
+
+        low, high = np.log(spent.max()) + np.array([-60, 60])
+        bound = optimize.brentq(due, low, high) if due(low) > 0 > due(high) else np.log(spent.max())
+        return float(bound + (family.log_quantile(0.5, shape) if self._empirical else 0))
+
+    def offsets(self, size: int) -> tuple[Floats, Floats]:
+        """log(quantile / centre) at each of LEVELS, and its variance, which includes the rival families."""
+        if self._empirical:
+            return self._empirical.offsets(size)
+        chosen = self._fit.family.log_quantile(LEVELS, self._fit.shape(size))
+        variances = np.zeros(len(LEVELS))
+        for name, weight in self._weights.items():
+            fit = self._fits[name]
+            own, nudged = (fit.family.log_quantile(LEVELS, fit.shape(size) * np.exp(by)) for by in (0, 1e-3))
+            gap = (own - own[MEDIAN]) - (chosen - chosen[MEDIAN]) + self._median_gaps[name]
+            sampling = ((nudged - own) / 1e-3 + fit.lean) ** 2 * fit.log_shape_variance(size)
+            variances += weight * np.minimum(
+                sampling + gap**2, 9
+            )  # a normal's low quantiles have no logarithm
+        return chosen, variances
+
+    @cached_property
+    def _median_gaps(self) -> dict[str, float]:
+        sizes = [summary.size for summary in self._sizes]
+        medians = {
+            name: float(np.mean(fit.log_centre + fit.family.log_quantile(0.5, fit.shape(sizes))))
+            for name, fit in self._fits.items()
+        }
+        return {name: median - medians[self.closest] for name, median in medians.items()}
+
+    @property
+    def measured_up_to(self) -> float:
+        """The highest probability whose quantile is trended as measured; 1 unless the family is "empirical"."""
+        return self._empirical.measured_up_to if self._empirical else 1.0
+
+
+def _p_value(family: Family, sizes: Sequence[SizeSummary]) -> float | None:
+    tests = [fit.test for summary in sizes if (fit := summary.fit(family))]
+    return goodness.p_value(tests) if tests else None
+
+
+def identify_distribution(sizes: Sequence[SizeSummary]) -> Distribution:
+    """Choose the family for sizes that each have a success."""
+    pool = Pool([summary.solvable for summary in sizes])
+    at = np.array([summary.size for summary in sizes], float)
+    spare = int(pool.successes.sum()) - len(sizes)
+    constant = spare > 0 and all(np.ptp(summary.solvable.spent) == 0 for summary in sizes)
+    tested = constant or spare >= FEWEST_SPARE_SUCCESSES
+    fits = {
+        family.name: fit_shared(family, pool, at)
+        for family in (FAMILIES.values() if tested else [EXPONENTIAL])
+    }
+    scores = {name: fit.aic - HEAD_START * (fit.family is EXPONENTIAL) for name, fit in fits.items()}
+    ranked = sorted(scores, key=scores.__getitem__)
+
+    def passes(name: str) -> bool:
+        p_value = _p_value(FAMILIES[name], sizes) if tested else None
+        return p_value is None or p_value >= REJECT_LEVEL
+
+    close = [name for name in ranked if scores[name] - scores[ranked[0]] < OUTCLASSED and not constant]
+    standing = [name for name in close if passes(name)]
+    if not standing:
+        return Distribution(
+            "empirical", ranked[0], tested, sizes, fits, {}, fit_quantiles(sizes, fits[ranked[0]])
+        )
+    weights = special.softmax([-scores[name] / 2 for name in standing])
+    return Distribution(
+        standing[0],
+        standing[0],
+        tested,
+        sizes,
+        fits,
+        dict(zip(standing, weights.tolist(), strict=True)),
+        None,
+    )

@@ -1,0 +1,165 @@
+"""Which runs a model may be fitted to, and which sizes it may speak for."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from labsreport.errors import InputError, whole_number
+from labsreport.runs import Runs
+
+FEWEST_SIZES = 3  # two for a trend, and one to measure the scatter about it
+_SHOWN = 12
+
+
+def one_solver(runs: Runs, solver: str | None) -> Runs:
+    """The runs of `solver`, which may be left out if there is only one."""
+    if not isinstance(runs, Runs):
+        raise InputError(
+            f"runs must be a Runs, not {type(runs).__name__}; use read_runs(path) or Runs(dataframe)"
+        )
+    if not len(runs):
+        raise InputError("there are no runs to analyse")
+    if solver is not None:
+        return runs.select(solver=str(solver))
+    if len(runs.solvers) > 1:
+        raise InputError(f"the runs are of several solvers ({_some(runs.solvers)}); name one as the solver")
+    return runs
+
+
+def size_set(name: str, sizes: Iterable[int]) -> "set[int] | range":
+    if isinstance(sizes, range):
+        return sizes
+    if isinstance(sizes, str) or not isinstance(sizes, Iterable):
+        raise InputError(f"{name} must be a list or a range of sizes, such as range(29, 44), not {sizes!r}")
+    return {whole_number(f"each size in {name}", size, 0) for size in sizes}
+
+
+def in_brief(sizes: Iterable[int]) -> str:
+    """Sizes as the command line takes them.
+
+    >>> in_brief([49, 50, 52, 53, 54])
+    '49-50,52-54'
+    """
+    ordered = np.array(sorted(sizes))
+    stretches = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)
+    return _some([f"{s[0]}" if len(s) == 1 else f"{s[0]}-{s[-1]}" for s in stretches], ",")
+
+
+def _some(words: "list[str] | tuple[str, ...]", comma: str = ", ") -> str:
+    return comma.join(words[:_SHOWN]) + (" and more" if len(words) > _SHOWN else "")
+
+
+def _by_target(targets: Mapping[int, float]) -> dict[float, list[int]]:
+    groups: dict[float, list[int]] = {}
+    for size, target in targets.items():
+        groups.setdefault(target, []).append(size)
+    return groups
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """The target that the runs of each size had, and the best value known for each size.
+
+    Where targets hold for a stretch of sizes and then step, as the optimal PSL does, effort jumps at the
+    step, and no trend carries across it. Targets that change at every size are part of the trend.
+    """
+
+    run_to: dict[int, float]
+    best_known: dict[int, float]
+    conflicts: dict[int, str]  # sizes whose runs are not on one problem
+    maximise: bool
+
+    @classmethod
+    def of(cls, runs: Runs) -> "Targets":
+        table, conflicts, run_to = runs.table, {}, {}
+        for column in ("objective", "skew", "prefix"):
+            if column in table and table[column].nunique(dropna=False) > 1:
+                raise InputError(f"the runs differ in their {column}; fit the runs of one {column} at a time")
+        if table["target"].notna().any():
+            ranges = table.groupby(["size", "instance"])["target"].agg(["min", "max"]).dropna()
+            for (size, _), (low, high) in ranges[ranges["min"] < ranges["max"]].iterrows():  # type: ignore[misc]
+                conflicts[size] = (
+                    f"the runs at size {size} have different targets ({low:g} and {high:g}); keep one"
+                )
+            by_size = ranges["min"].groupby("size").agg(["min", "max"])
+            run_to = by_size["min"][by_size["min"] == by_size["max"]].to_dict()
+        known = runs.sizes["target"].dropna().to_dict() if "target" in runs.sizes else {}
+        return cls(run_to, known, conflicts, runs.maximise)  # type: ignore[arg-type]
+
+    @cached_property
+    def stepped(self) -> bool:
+        targets = self.best_known or self.run_to
+        return 0 < len(set(targets.values())) <= len(targets) / 2
+
+    def level(self, train: tuple[int, ...]) -> float | None:
+        """The one target that a model of these sizes is tied to, if it is tied to one."""
+        return self.run_to.get(train[-1]) if self.stepped else None
+
+    def alike(self, train: tuple[int, ...], size: int) -> bool:
+        """Whether the runs at `size` are on the same problem as those at the training sizes."""
+        level = self.level(train)
+        return size not in self.conflicts and (level is None or self.run_to.get(size, level) == level)
+
+    def require(self, size: int, level: float | None) -> None:
+        """Refuse runs at `size` that have several targets, or another than `level`."""
+        if size in self.conflicts:
+            raise InputError(self.conflicts[size])
+        if level is not None and (target := self.run_to.get(size, level)) != level:
+            raise InputError(
+                f"the runs at size {size} have target {target:g}, but the model is for target {level:g}"
+            )
+
+    def are_best_known(self, sizes: Iterable[int]) -> bool:
+        return all(size in self.run_to and self.run_to[size] == self.best_known.get(size) for size in sizes)
+
+    def training_sizes(self, present: list[int], train: Iterable[int] | None, like: int | None) -> list[int]:
+        """The sizes of `train` that were run. By default, those with the target of size `like` or of the largest."""
+        if train is not None:
+            wanted = size_set("train", train)
+            if not (sizes := [size for size in present if size in wanted]):
+                raise InputError(
+                    f"none of the sizes to train on has runs; the runs are at {in_brief(present)}"
+                )
+        else:
+            sizes = present
+        for size in sizes:
+            self.require(size, None)
+        groups = _by_target({size: self.run_to[size] for size in sizes if size in self.run_to})
+        if not self.stepped or len(groups) < 2:
+            return sizes
+        usable = {target: group for target, group in groups.items() if len(group) >= FEWEST_SIZES}
+        if train is None and usable:
+            preferred = self.run_to.get(like or 0, self.best_known.get(like or 0, np.nan))
+            return usable.get(preferred) or max(usable.values(), key=max)
+        listed = _some([f"{target:g} at {in_brief(group)}" for target, group in groups.items()], "; ")
+        raise InputError(
+            f"the target changes between the training sizes ({listed}), and effort jumps with it; "
+            f"train on {FEWEST_SIZES} or more sizes with one target"
+        )
+
+    def refusal(self, train: tuple[int, ...], size: int) -> str | None:
+        """Why a model trained on `train` cannot speak for `size`, if it cannot."""
+        if (trained := self.level(train)) is None:
+            return None
+        best = self.best_known.get(size)
+        if not self.are_best_known(train):
+            if best is None or (best >= trained if self.maximise else best <= trained):
+                return None
+            return f"the model is for target {trained:g}, but the best known at size {size} is {best:g}"
+        if best is None:
+            return f"no best value is known at size {size}, so the model for target {trained:g} cannot be taken there"
+        if best == trained:
+            return None
+        peers = sorted(_by_target(self.best_known)[best], key=lambda peer: (peer >= size, abs(peer - size)))
+        peers = [peer for peer in peers if peer != size][:15]
+        mend = (
+            f"train on sizes {in_brief(peers)} instead"
+            if len(peers) >= FEWEST_SIZES
+            else "too few sizes share it to train on"
+        )
+        return (
+            f"the target at size {size} is {best:g}, but the model was trained on target {trained:g}, "
+            f"and effort jumps when the target changes; {mend}"
+        )
