@@ -1,0 +1,175 @@
+"""Sequences as text: reading whichever notation a paper used, and writing any of them."""
+
+import re
+import unicodedata
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from labsreport.errors import InputError, whole_number
+from labsreport.sequences.notation_codecs import CODECS, Elements, Unreadable
+from labsreport.sequences.values import MAX_LENGTH, as_sequences
+
+NOTATIONS = tuple(CODECS)
+MAX_CHARACTERS = 8 * MAX_LENGTH
+
+_AS_ASCII = str.maketrans("−‐‑‒–—―˗", "-" * 8, "\u00ad\u200b\u200e\u200f\u2060\ufeff")
+_WRAPPING = " \t\r\n\"'‘’“”`$.,;"
+# More left-out zeros than this are a wrong length, or another notation, rather than a good code.
+_MAX_UNWRITTEN_ZEROS = 15
+
+
+def parse_sequence(text: str, notation: str | None = None, length: int | None = None) -> Elements:
+    """Read a sequence, in any of NOTATIONS, into an int8 array of +1 and -1.
+
+    Spaces, line breaks and typographic minus signs do no harm. Without `notation`, the text and `length`
+    must allow just one reading; otherwise the error names the choices.
+
+    >>> parse_sequence("+ + − +")
+    array([ 1,  1, -1,  1], dtype=int8)
+    >>> format_sequence(parse_sequence("1F35", length=13), "signs")
+    '+++++--++-+-+'
+    """
+    if not isinstance(text, str):
+        raise InputError(f"a sequence to parse must be text, not {type(text).__name__}")
+    if length is not None:
+        length = whole_number("length", length, 1, MAX_LENGTH)
+    cleaned = _clean(text, length)
+    if notation is None:
+        return _only_reading(cleaned, length)
+    try:
+        return _read(cleaned, check_notation(notation), length)
+    except Unreadable as error:
+        raise InputError(f"cannot read {_excerpt(cleaned)} as {notation}: {error}") from None
+
+
+def format_sequence(sequence: ArrayLike, notation: str = "signs") -> str:
+    """Write a sequence in one of NOTATIONS. Run lengths leave out the overall sign.
+
+    >>> [format_sequence([1, 1, 1, -1, 1], name) for name in ("bits", "hex-left", "hex-right", "runs-spaces")]
+    ['11101', '1D', 'E8', '3 1 1']
+    """
+    elements = as_sequences(sequence)
+    if elements.ndim != 1:
+        raise InputError("format_sequence takes one sequence; call it for each row of a batch")
+    return CODECS[check_notation(notation)].write(elements)
+
+
+def check_notation(notation: str) -> str:
+    if notation not in NOTATIONS:
+        raise InputError(f"{notation!r} is not a notation; choose among {', '.join(NOTATIONS)}")
+    return notation
+
+
+def _clean(text: str, length: int | None) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"the text is too long: a sequence has at most {MAX_LENGTH:,} elements")
+    # Typesetting and autocorrection turn '--' into one long dash, and leave a single '-' as it is.
+    if length is None and sum(dash in text for dash in "-–—") > 1 and "1" not in text:
+        raise InputError(
+            "the text mixes short and long dashes, so some may stand for several; give the length"
+        )
+    # NFKC also takes apart the ligature that a PDF makes of the hex digits 'ff'.
+    text = unicodedata.normalize("NFKC", text).translate(_AS_ASCII).strip(_WRAPPING)
+    if not text:
+        raise InputError("the sequence is empty; write one such as ++-+")
+    return " ".join(text.split())
+
+
+def _excerpt(text: str) -> str:
+    return repr(text if len(text) <= 40 else f"{text[:37]}...")
+
+
+def _read(text: str, notation: str, length: int | None) -> Elements:
+    elements = CODECS[notation].read(text, length)
+    if length is not None and len(elements) != length:
+        raise Unreadable(f"it has {len(elements):,} elements, not {length:,}; check the text and the length")
+    if not 1 <= len(elements) <= MAX_LENGTH:
+        raise Unreadable(f"it has {len(elements):,} elements; a sequence has 1 to {MAX_LENGTH:,}")
+    return elements
+
+
+def _candidates(text: str, length: int | None) -> list[list[str]]:
+    """The notations that the text looks like, in tiers: a tier counts only if none before it fits."""
+    compact = text.replace(" ", "")
+    if re.fullmatch(r"[^0-9a-zA-Z]*", text):
+        return [["signs"]]
+    if "-" in text or "+" in text:
+        return [["list"]]
+    if text[-1] in "])}":
+        return [["list", "bit-list"], ["runs-spaces"]]
+
+    tokens = re.split(r"[ ,;]+", text)
+    are_runs = len(tokens) > 1 and all(re.fullmatch(r"[1-9][0-9]?", token) for token in tokens)
+    runs = ["runs-spaces"] if are_runs else []
+    hexes = [
+        name
+        for name, bits in [
+            ("hex-left", length),
+            ("hex-right", length),
+            ("skew-half-hex", (length or 0) // 2 + 1),
+        ]
+        if length is None or (bits or 0) - 4 * len(compact.lower().removeprefix("0x")) <= _MAX_UNWRITTEN_ZEROS
+    ]
+    if re.fullmatch(r"(0[bB])?[01,;]+", compact) and not re.match("0[bB].?$", compact):
+        return [["bits", "runs-letters", *runs], ["skew-half-bits", *hexes]]
+    if are_runs and 2 * sum(len(token) == 1 for token in tokens) > len(tokens):
+        return [runs, ["runs-letters"]]
+    return [[*runs, "runs-letters", *hexes]]
+
+
+def _only_reading(text: str, length: int | None) -> Elements:
+    tiers = _candidates(text, length)
+    for tier in tiers:
+        readings: dict[str, Elements] = {}
+        for notation in tier:
+            with suppress(Unreadable):
+                readings[notation] = _read(text, notation, length)
+        if length is None and "hex-left" in tier and "bits" not in tiers[0]:
+            _ask_for_length(text, readings)
+        if readings:
+            first, *others = readings.values()
+            if all(np.array_equal(first, other) for other in others):
+                return first
+            lengths_differ = len({len(elements) for elements in readings.values()}) > 1
+            raise InputError(
+                f"{_excerpt(text)} can be read as {_choices(readings)}, which differ; "
+                f"choose one with --notation{', or give --length' * lengths_differ}"
+            )
+    raise _no_reading(text, tiers, length)
+
+
+def _choices(readings: dict[str, Elements]) -> str:
+    return " or ".join(f"{notation} (length {len(elements):,})" for notation, elements in readings.items())
+
+
+def _ask_for_length(text: str, readings: dict[str, Elements]) -> None:
+    """Hex does not show its length, and any word would pass for run lengths: neither is read on a guess."""
+    if re.fullmatch(r"(0[xX])?[0-9a-fA-F ]+", text):
+        others = f", or {_choices(readings)}" if readings else ""
+        raise InputError(
+            f"{_excerpt(text)} can be hex-left or hex-right, which do not show their length{others}; "
+            f"give --length{' or --notation' * bool(readings)}"
+        )
+    if "runs-letters" in readings:
+        raise InputError(
+            f"{_excerpt(text)} is not signs, bits, a list or hex; "
+            "if it is run lengths, give --length or --notation runs-letters"
+        )
+
+
+def _no_reading(text: str, tiers: list[list[str]], length: int | None) -> InputError:
+    """Why nothing fits: the lengths that the text does have, or else its first fault."""
+    readings, faults = {}, []
+    for notation in [name for tier in tiers for name in tier]:
+        try:
+            readings[notation] = _read(text, notation, None)
+        except Unreadable as fault:
+            faults.append(fault)
+    if not readings and (length is None or not re.fullmatch(r"(0[xX])?[0-9a-fA-F ]+", text)):
+        return InputError(f"cannot read {_excerpt(text)} as a sequence: {faults[0]}")
+    it_is = f"it can be {_choices(readings)}" if readings else "its hex digits hold more or fewer bits"
+    return InputError(
+        f"no notation gives {_excerpt(text)} length {length:,}: {it_is}; check the text and the length"
+    )

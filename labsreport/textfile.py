@@ -1,0 +1,80 @@
+"""Text files as people save them: what the readers of sequences and of runs have in common."""
+
+import csv
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from labsreport.errors import InputError
+
+DELIMITERS = "\t;,| "
+COMMENT_MARKS = ("#", "%", "//")
+_HEADER_WITHIN = 200  # lines
+
+
+@contextmanager
+def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
+    """Open a file whose lines may end in any way. Bytes that are not text raise an InputError."""
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise InputError(f"{encoding!r} is not an encoding; try utf-8, utf-16 or cp1252") from None
+    try:
+        with path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding) as file:
+            yield file
+    except UnicodeError:
+        raise InputError(
+            f"{path} is not {encoding} text; save it as CSV in UTF-8, "
+            "or name its encoding, as in --encoding cp1252 or --encoding utf-16"
+        ) from None
+
+
+def split_cells(line: str, delimiter: str) -> list[str]:
+    """The cells of one row. A space as the delimiter stands for any number of spaces."""
+    line = line.strip() if delimiter == " " else line.rstrip("\n")
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    except csv.Error as error:
+        raise InputError(f"the row {line[:40]!r} is not CSV ({error}); correct it") from None
+
+
+def is_comment(line: str) -> bool:
+    return line.lstrip(' \t"').startswith(COMMENT_MARKS)
+
+
+def is_filler(line: str) -> bool:
+    """Whether a line is a comment, or an empty row."""
+    return is_comment(line) or not line.strip(DELIMITERS + '"\n\x1a\xa0')
+
+
+@dataclass(frozen=True)
+class Header:
+    index: int  # among the lines of the file, from 0
+    delimiter: str
+    names: list[str]
+    is_commented: bool
+
+
+def find_header(lines: Sequence[str], is_header: Callable[[list[str]], bool]) -> Header | None:
+    """The line whose cells satisfy `is_header`, below any title.
+
+    A title or a comment can use the same words as a header. So a line split by spaces yields to one with
+    a real delimiter, a comment to a plain line, and an earlier line to the one that directly follows it.
+    """
+    found: dict[tuple[bool, bool], Header] = {}
+    for index, line in enumerate(lines[:_HEADER_WITHIN]):
+        for delimiter in DELIMITERS:
+            if len(line) > csv.field_size_limit():
+                break
+            names = split_cells(line, delimiter) or [""]
+            if is_comment(line):
+                names = names[1:] if names[0] in COMMENT_MARKS and delimiter == " " else names
+                names[:1] = [name.lstrip("#%/ ") for name in names[:1]]
+            if (len(names) > 1 or not set(line.strip()) & set(DELIMITERS)) and is_header(names):
+                rank = (delimiter == " ", is_comment(line))
+                if rank not in found or all(map(is_filler, lines[found[rank].index + 1 : index])):
+                    found[rank] = Header(index, delimiter, names, is_comment(line))
+                break
+    return found[min(found)] if found else None
