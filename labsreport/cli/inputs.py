@@ -21,7 +21,7 @@ def add_runs_arguments(parser: argparse.ArgumentParser) -> None:
         "--cutoff",
         type=_cutoff,
         metavar="LIMIT",
-        help="where failed runs were stopped, if the file does not say: 3600, seconds=3600 or evaluations=1e9",
+        help="where failed runs were stopped, if no file says: 3600, seconds=3600 or evaluations=1e9",
     )
     group.add_argument(
         "--target",

@@ -57,7 +57,7 @@ def word(cell: object) -> str:
     return re.sub(r"(?<=[a-z])[\s_/.-]+|(?<=^[01])[.,]0+$", "", text)
 
 
-def words(column: "pd.Series[Any]") -> pd.Categorical:
+def words(column: "pd.Series[Any]") -> "pd.Categorical[str]":
     """`word` of every cell, worked out once for each distinct one."""
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
     return pd.Categorical([word(cell) for cell in distinct]).take(codes)
@@ -66,7 +66,7 @@ def words(column: "pd.Series[Any]") -> pd.Categorical:
 def look_up(column: "pd.Series[Any]", meanings: Mapping[str, int], complaint: str) -> NDArray[np.int8]:
     """The meaning of every cell. A cell that has none is refused."""
     said = words(column)
-    found = np.array([meanings.get(each, -1) for each in said.categories], np.int8)[said.codes]
+    found = np.array([meanings.get(each, -1) for each in said.categories], np.int8).take(said.codes)
     refuse(column, found < 0, complaint)
     return found
 

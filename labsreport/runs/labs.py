@@ -10,10 +10,10 @@ def published_facts(table: pd.DataFrame) -> pd.DataFrame:
 
     Runs on more than one problem (both objectives, or with and without skew symmetry) have no such table.
     """
-    problems = table.reindex(columns=["objective", "skew"]).fillna(False).drop_duplicates()
+    problems = table.reindex(columns=["objective", "skew"]).drop_duplicates()
     facts = {}
     if len(problems) == 1 and problems["objective"].iloc[0] in ("psl", "energy"):
-        objective, skew = problems["objective"].iloc[0], bool(problems["skew"].iloc[0])
+        objective, skew = problems["objective"].iloc[0], bool(problems["skew"].isin([True]).any())
         has_prefix = "prefix" in table and table["prefix"].fillna("").ne("").any()
         counted = objective == "psl" and not skew and not has_prefix
         for length in sequences.published_lengths():

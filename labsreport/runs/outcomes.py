@@ -17,6 +17,7 @@ Given = Mapping[str, "pd.Series[Any]"]
 
 SUCCESS, LIMIT = STATUSES.index("success"), STATUSES.index("limit")
 _STATUS_CODES = {word: STATUSES.index(status) for word, status in cells.STATUS_WORDS.items()}
+_CONTRADICTION = "marks a failure, but the row says success; correct one"
 
 
 def settle_outcomes(given: Given, solvers: "pd.Series[str]", missed: Flags, cutoff: Cutoff) -> dict[str, Any]:
@@ -29,38 +30,42 @@ def settle_outcomes(given: Given, solvers: "pd.Series[str]", missed: Flags, cuto
         if variable in given:
             spent[variable], said[variable] = cells.efforts(given[variable])
             spent[variable] *= _unit(given, variable)
-    gaps = _gaps(spent, solvers)
-    limits = _limits(given, gaps, cutoff)
-
+    gaps = _gaps(spent, said, solvers)
     stated = _stated_status(given)
-    status = np.maximum.reduce(list(said.values()))
-    if stated is None:
-        for variable, effort in spent.items():
-            status[(status == SUCCESS) & (gaps[variable] | (effort >= limits[variable]) | missed)] = LIMIT
-    else:
-        for variable in spent:
-            conflict = (stated == SUCCESS) & (said[variable] != SUCCESS)
-            cells.refuse(given[variable], conflict, "marks a failure, but the row says success; correct one")
-        status = np.maximum(status, stated)
+    limits = _limits(given, spent, gaps, cutoff, decides_status=stated is None)
 
-    no_effort = np.isnan(list(spent.values())).all(axis=0)
+    status = np.maximum.reduce(list(said.values()))
     for variable, effort in spent.items():
+        if stated is None:
+            status[(status == SUCCESS) & (gaps[variable] | (effort >= limits[variable]) | missed)] = LIMIT
+        else:
+            cells.refuse(given[variable], (stated == SUCCESS) & (said[variable] != SUCCESS), _CONTRADICTION)
+            status = np.maximum(status, stated)
+
+    stopped = status == LIMIT
+    has_no_effort = np.isnan(list(spent.values())).all(axis=0)
+    has_no_limit = np.isnan([limits[variable] for variable in spent]).all(axis=0)
+    for variable, effort in spent.items():
+        column = given[variable]
         cells.refuse(
-            given[variable], no_effort & (status == SUCCESS), "is no effort for a success; fill it in"
+            column,
+            gaps[variable] & has_no_effort & (status == SUCCESS),
+            "is no effort for a success; fill it in",
         )
-        # Where the row states its failure and its other effort, an empty cell is only a missing measurement.
-        timed_out = gaps[variable] & (status == LIMIT)
+        timed_out = gaps[variable] & stopped
         if stated is not None and cutoff is None:
-            timed_out &= no_effort | (said[variable] == LIMIT)
-        effort[timed_out] = limits[variable][timed_out]
-        if cutoff is not None:  # a penalty, such as ten times the cutoff, is not effort that was spent
-            np.fmin(effort, limits[variable], out=effort, where=(status == LIMIT) & ~np.isnan(effort))
-        if all(np.isnan(limit[timed_out]).all() for limit in limits.values()):
-            _ask_for_cutoff(given[variable], timed_out, variable)
-    for variable in spent:
-        _ask_for_cutoff(
-            given[variable], np.isnan(list(spent.values())).all(axis=0) & (status == LIMIT), variable
+            # Where the row states its failure and its other effort, an empty cell is a missing measurement.
+            timed_out &= has_no_effort | (said[variable] == LIMIT)
+        unknown = timed_out & has_no_limit
+        cells.refuse(
+            column,
+            unknown,
+            f"marks a run that failed ({unknown.sum():,} in all), but not when it was stopped; "
+            f"give the limit in {variable} with --cutoff (in Python, cutoff=)",
         )
+        # A score far above the limit, such as PAR10's ten times the cutoff, is not effort that was spent.
+        is_penalty = stopped & (effort >= 2 * limits[variable]) & (stated is None or cutoff is not None)
+        np.copyto(effort, limits[variable], where=timed_out | is_penalty)
 
     return {
         "success": status == SUCCESS,
@@ -70,50 +75,50 @@ def settle_outcomes(given: Given, solvers: "pd.Series[str]", missed: Flags, cuto
     }
 
 
-def _ask_for_cutoff(column: "pd.Series[Any]", unknown: Flags, variable: str) -> None:
-    cells.refuse(
-        column,
-        unknown,
-        f"marks a run that failed ({unknown.sum():,} in all), but not when it was stopped; "
-        f"give the limit in {variable} with --cutoff (in Python, cutoff=)",
-    )
-
-
 def _unit(given: Given, role: str) -> float:
     return seconds_per_unit(given[role].name) if role.endswith("seconds") else 1.0
 
 
-def _gaps(spent: Mapping[str, Floats], solvers: "pd.Series[str]") -> dict[str, Flags]:
+def _gaps(
+    spent: Mapping[str, Floats], said: Mapping[str, Any], solvers: "pd.Series[str]"
+) -> dict[str, Flags]:
     """The cells without a number, leaving out an effort that a solver never records beside one it does."""
-    empty = pd.DataFrame(spent).isna()
-    if empty.any(axis=None):
-        unrecorded = empty.groupby(solvers).transform("all")
-        empty &= ~unrecorded | unrecorded.all(axis=1).to_numpy()[:, None]
-    return {variable: empty[variable].to_numpy() for variable in spent}
+    gaps = pd.DataFrame(spent).isna()
+    if gaps.any(axis=None):
+        unrecorded = (gaps & (pd.DataFrame(said) == SUCCESS)).groupby(solvers).transform("all")
+        gaps &= ~unrecorded | unrecorded.all(axis=1).to_numpy()[:, None]
+    return {variable: gaps[variable].to_numpy() for variable in spent}
 
 
-def _limits(given: Given, gaps: Mapping[str, Flags], cutoff: Cutoff) -> dict[str, Floats]:
+def _limits(
+    given: Given, spent: Mapping[str, Floats], gaps: Mapping[str, Flags], cutoff: Cutoff, decides_status: bool
+) -> dict[str, Floats]:
     """Each run's limit on each variable: from the table, else from `cutoff`, else NaN."""
-    rows = len(given["size"])
-    limits = {}
+    limits = {variable: np.full(len(given["size"]), np.nan) for variable in VARIABLES}
     for variable in VARIABLES:
-        role = f"max_{variable}"
-        limits[variable] = (
-            _read_limit(given[role]) * _unit(given, role) if role in given else np.full(rows, np.nan)
-        )
+        if (role := f"max_{variable}") in given:
+            limits[variable] = _read_limit(given[role]) * _unit(given, role)
 
-    # A limit with no unit belongs to the only effort that is recorded, or to the only one with gaps.
-    candidates = list(gaps) if len(gaps) == 1 else [variable for variable in gaps if gaps[variable].any()]
-    if "cutoff" in given and len(candidates) == 1:
-        column = _read_limit(given["cutoff"]) * _unit(given, candidates[0])
-        np.copyto(limits[candidates[0]], column, where=np.isnan(limits[candidates[0]]))
+    # A limit with no unit belongs to the only effort with gaps, or else to the only one that is recorded.
+    owners = [name for name in spent if gaps[name].any()] or [
+        name for name in spent if not np.isnan(spent[name]).all()
+    ]
+    if "cutoff" in given and len(owners) == 1:
+        column = _read_limit(given["cutoff"]) * _unit(given, owners[0])
+        np.copyto(limits[owners[0]], column, where=np.isnan(limits[owners[0]]))
+    elif "cutoff" in given and owners and decides_status:
+        name = given["cutoff"].name
+        raise InputError(
+            f"the column {name!r} could limit evaluations or seconds; "
+            f"say which with --column max_seconds={name} or --column max_evaluations={name}"
+        )
     if cutoff is not None and not isinstance(cutoff, Mapping):
-        if len(candidates) != 1:
+        if len(owners) > 1:
             raise InputError(
                 "the cutoff could be in evaluations or in seconds; say which, as in "
                 f"--cutoff seconds={cutoff} (in Python, cutoff={{'seconds': {cutoff}}})"
             )
-        cutoff = {candidates[0]: cutoff}
+        cutoff = dict.fromkeys(owners, cutoff)
     for variable, limit in (cutoff or {}).items():
         if variable not in VARIABLES:
             raise InputError(f"a cutoff is in evaluations or seconds, not in {variable!r}")
@@ -129,18 +134,16 @@ def _read_limit(column: "pd.Series[Any]") -> Floats:
 def _stated_status(given: Given) -> NDArray[np.int8] | None:
     """Each run's index in STATUSES, if the table has a column that tells."""
     truth = {word: SUCCESS if is_true else LIMIT for word, is_true in cells.TRUTH_WORDS.items()}
+    untruth = {word: LIMIT if is_true else SUCCESS for word, is_true in cells.TRUTH_WORDS.items()}
     yes_or_no = "is neither true nor false; write 1 or 0"
-    stated = []
-    if "status" in given:
-        stated.append(
-            cells.look_up(given["status"], _STATUS_CODES, f"is no status; write one of {', '.join(STATUSES)}")
+    readers = {
+        "status": (_STATUS_CODES, f"is no status; write one of {', '.join(STATUSES)}"),
+        "success": (truth | _STATUS_CODES, yes_or_no),
+        "censored": (untruth | {"": SUCCESS}, yes_or_no),
+    }
+    stated = {role: cells.look_up(given[role], *reader) for role, reader in readers.items() if role in given}
+    if "status" in stated and "success" in stated:
+        cells.refuse(
+            given["status"], (stated["status"] != SUCCESS) & (stated["success"] == SUCCESS), _CONTRADICTION
         )
-    if "success" in given:
-        stated.append(cells.look_up(given["success"], truth | _STATUS_CODES, yes_or_no))
-    if "censored" in given:
-        opposite = {word: LIMIT - code for word, code in truth.items()}
-        stated.append(cells.look_up(given["censored"], opposite | {"": SUCCESS}, yes_or_no))
-    if "status" in given and "success" in given:
-        conflict = (stated[0] != SUCCESS) & (stated[1] == SUCCESS)
-        cells.refuse(given["status"], conflict, "marks a failure, but the row says success; correct one")
-    return np.maximum.reduce(stated) if stated else None
+    return np.maximum.reduce(list(stated.values())) if stated else None

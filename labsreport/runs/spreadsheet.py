@@ -2,8 +2,9 @@
 
 import re
 
+# The marks that start a formula, and those that would make a row a comment or be stripped on reading.
 # Text that already starts with apostrophes gets one more, so that the guard can always be taken off again.
-_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
+_FORMULA = re.compile(r"'*[\s=+\-@#%/]")
 
 
 def spreadsheet_text(text: str) -> str:

@@ -17,7 +17,7 @@ TRACE_VALUES = [*VARIABLES, "value"]
 
 
 def standard_table(
-    frame: pd.DataFrame, columns: Mapping[str, str], cutoff: Cutoff, maximise: bool
+    frame: pd.DataFrame, columns: Mapping[str, str], cutoff: Cutoff, solver: str, maximise: bool
 ) -> pd.DataFrame:
     """The standard columns, followed by the user's others."""
     if len(frame) > MAX_ROWS:
@@ -36,7 +36,7 @@ def standard_table(
 
     table = pd.DataFrame(
         {
-            "solver": text("solver", "solver"),
+            "solver": text("solver", solver),
             "size": cells.whole_numbers(given["size"], 1),
             "instance": text("instance", ""),
         },
@@ -68,7 +68,13 @@ def standard_table(
 def _seeds(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """Seeds as unsigned 64-bit integers where they all are such, else as they came: they only label runs."""
     try:
-        return column.astype("UInt64")
+        if pd.api.types.is_numeric_dtype(column):
+            with np.errstate(invalid="ignore"):
+                return column.astype("UInt64")
+        # One by one, as pandas would go through floats and round them.
+        seeds, known = np.zeros(len(column), np.uint64), column.notna().to_numpy()
+        seeds[known] = [int(str(seed)) for seed in column[known].tolist()]
+        return pd.Series(pd.arrays.IntegerArray(seeds, ~known))
     except (TypeError, ValueError, OverflowError):
         return column
 
@@ -76,7 +82,7 @@ def _seeds(column: "pd.Series[Any]") -> "pd.Series[Any]":
 def standard_traces(
     traces: pd.DataFrame | None, table: pd.DataFrame, labels: "pd.Index[Any]"
 ) -> pd.DataFrame:
-    """Traces indexed by the row of their run and in order of effort. `labels` is the index that they refer to."""
+    """Traces indexed by the row of their run, in order of effort. They refer to runs by `labels`."""
     if traces is None or traces.empty:
         rows, values = np.empty(0, np.int64), pd.DataFrame(columns=TRACE_VALUES, dtype=np.float64)
     else:

@@ -19,8 +19,9 @@ class Runs:
 
     `table` needs a size and an effort (evaluations or seconds), under any of their usual names;
     `columns` maps a role to any other name, as in `{"seconds": "t_cpu"}`. A run whose effort is `inf`,
-    `timeout` or empty was stopped at `cutoff`. `traces` has a row an improvement, with a value and an
-    effort, and is indexed by the label of its run in `table`.
+    `timeout` or empty was stopped at `cutoff`. `name` is the solver of a table that names none.
+    `traces` has a row an improvement, with a value and an effort, and is indexed by the
+    label of its run in `table`.
 
     >>> runs = Runs(pd.DataFrame({"N": [10, 10, 20], "Time": [0.5, 0.7, "timeout"]}), cutoff=60)
     >>> runs.table[["size", "status", "seconds"]]
@@ -48,6 +49,7 @@ class Runs:
         *,
         columns: Mapping[str, str] | None = None,
         cutoff: Cutoff = None,
+        name: str = "solver",
         maximise: bool = False,
         problem: str | None = None,
         sizes: pd.DataFrame | None = None,
@@ -58,7 +60,7 @@ class Runs:
             raise InputError(
                 f"Runs takes a pandas DataFrame, not {type(table).__name__}; for a file, use read_runs"
             )
-        self.table = standard_table(table, columns or {}, cutoff, maximise)
+        self.table = standard_table(table, columns or {}, cutoff, name, maximise)
         self.traces = standard_traces(traces, self.table, table.index)
         self.maximise = maximise
         self.problem = problem
@@ -123,7 +125,7 @@ class Runs:
         )
 
     def with_tables(self, table: pd.DataFrame, traces: pd.DataFrame, notes: Iterable[str] = ()) -> "Runs":
-        """These runs with other tables, which must already be in the standard form, and with further notes."""
+        """These runs with other tables, already in the standard form, and with further notes."""
         runs = object.__new__(Runs)
         runs.table, runs.traces, runs.notes = table, traces, tuple(dict.fromkeys([*self.notes, *notes]))
         runs.maximise, runs.problem, runs.record, runs._sizes = (

@@ -1,0 +1,155 @@
+"""Reads IOHprofiler logs, current and legacy, from a folder or a zip."""
+
+import io
+import posixpath
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from labsreport.errors import InputError
+from labsreport.runs.combine import combine
+from labsreport.runs.document import from_document, parse_json, well_formed
+from labsreport.runs.ioh_logs import Scenario, current_scenarios, legacy_scenarios, read_dat
+from labsreport.runs.table import Runs
+
+MAX_UNPACKED_BYTES = 2_000_000_000
+OWN_KEY = "labsreport"  # where our export keeps what the format has no place for
+
+
+@dataclass(frozen=True)
+class _Files:
+    """The files below a folder or in a zip, by their relative POSIX names."""
+
+    root: Path
+    names: set[str]
+    open_bytes: Callable[[str], IO[bytes]]
+
+    def open(self, name: str) -> IO[str]:
+        return io.TextIOWrapper(self.open_bytes(name), "utf-8-sig")
+
+    def place(self, name: str) -> str:
+        return str(self.root / name)
+
+
+@contextmanager
+def _files(path: Path) -> Iterator[_Files]:
+    if path.suffix.lower() != ".zip" or path.is_dir():
+        root = path if path.is_dir() else path.parent
+        names = {file.relative_to(root).as_posix() for file in root.rglob("*") if file.is_file()}
+        yield _Files(root, names, lambda name: (root / name).open("rb"))
+        return
+    try:
+        with zipfile.ZipFile(path) as archive:
+            # zipfile stops each member at its declared size, so the declared sizes bound the work.
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError(f"split {path}: it unpacks past the limit of {MAX_UNPACKED_BYTES:,} bytes")
+            members = {name.replace("\\", "/"): name for name in archive.namelist()}
+            yield _Files(path, set(members), lambda name: archive.open(members[name]))
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"{path} cannot be unpacked ({error}); make the zip again") from None
+
+
+def read_ioh(path: Path) -> Runs:
+    """The runs in a folder, in a zip, or under one index file. Those from other programs have no target yet."""
+    parts = {}
+    rows: list[int] = []
+    with _files(path) as files:
+        for name in [path.name] if files.root != path else sorted(files.names):
+            if not name.endswith((".json", ".info")) or posixpath.basename(name).startswith("._"):
+                continue
+            with well_formed(files.place(name)), files.open(name) as file:
+                if name.endswith(".info"):
+                    scenarios, own = legacy_scenarios(files.place(name), file), None
+                elif is_index(index := parse_json(files.place(name), file.read())):
+                    scenarios, own = current_scenarios(index), index.get(OWN_KEY)
+                else:
+                    continue
+                if any(scenario.lengths for scenario in scenarios):
+                    parts[files.place(name)] = _read_runs(files, name, scenarios, own)
+                    rows += map(int, own["rows"]) if own else []
+    if not parts:
+        raise InputError(
+            f"{path} holds no IOHprofiler runs (no .json or .info index); to read tables, name the files"
+        )
+    runs = combine(parts)
+    if len(set(rows)) == len(rows) == len(runs):
+        return _reordered(runs, np.argsort(rows))
+    return runs if rows else _with_instance_names(runs)
+
+
+def is_index(document: object) -> bool:
+    return isinstance(document, dict) and "scenarios" in document
+
+
+def _read_runs(files: _Files, name: str, scenarios: list[Scenario], own: dict[str, Any] | None) -> Runs:
+    by_file = defaultdict(list)  # a legacy logger that is started again appends to the same file
+    for scenario in scenarios:
+        relative = posixpath.join(posixpath.dirname(name), scenario.data_file.replace("\\", "/"))
+        by_file[posixpath.normpath(relative)].append(scenario)
+    records: list[tuple[str, int, str, str, float]] = []
+    logs = []
+    for data_file, group in by_file.items():
+        if data_file not in files.names:
+            raise InputError(
+                f"{files.place(name)} lists {data_file}, which is missing; copy the whole folder"
+            )
+        with well_formed(files.place(data_file)), files.open(data_file) as file:
+            log, count = read_dat(files.place(data_file), file)
+        listed = sum(len(scenario.lengths) for scenario in group)
+        if count != listed:
+            raise InputError(
+                f"{files.place(data_file)} has {count} runs, but {name} lists {listed}; make them agree"
+            )
+        logs.append(log.set_axis(log.index + len(records)))
+        for each in group:
+            records += [
+                (each.solver, each.size, each.function, *run)
+                for run in zip(each.instances, each.lengths, strict=True)
+            ]
+    log = pd.concat(logs)
+
+    maximise = scenarios[0].maximise
+    if maximise is None:  # legacy logs hold the best so far, which moves one way
+        maximise = bool((log["value"].groupby(level=0).diff() > 0).any())
+    traces = _improvements(log, maximise)
+    if own:
+        return from_document(own, traces.drop(own["untraced"], errors="ignore"))
+    table = pd.DataFrame(records, columns=["solver", "size", "function", "instance", "evaluations"])
+    table["evaluations"] = np.fmax(
+        table["evaluations"], log["evaluations"].groupby(level=0).max().reindex(table.index)
+    )
+    table["value"] = traces["value"].groupby(level=0).last()
+    table["status"] = "limit"
+    problem = scenarios[0].function if table["function"].nunique() == 1 else None
+    return Runs(table, traces, maximise=maximise, problem=problem)
+
+
+def _improvements(log: pd.DataFrame, maximise: bool) -> pd.DataFrame:
+    """A log holds current values, some worse than the best so far. Keep those that beat it."""
+    log = log[np.isfinite(log["value"])]
+    best = (log["value"] if maximise else -log["value"]).groupby(level=0).cummax()
+    return log.iloc[np.flatnonzero(best.groupby(level=0).diff() != 0)]
+
+
+def _with_instance_names(runs: Runs) -> Runs:
+    """Instance 1 of one function is not instance 1 of another, and a lone instance needs no name."""
+    table = runs.table.copy()
+    if table["function"].nunique() > 1:
+        table["instance"] = table["function"] + "/" + table["instance"]
+    elif table["instance"].nunique() == 1:
+        table["instance"] = ""
+    table["run"] = table.groupby(["solver", "size", "instance"], sort=False).cumcount()
+    return Runs(table, runs.traces, maximise=runs.maximise, problem=runs.problem)
+
+
+def _reordered(runs: Runs, order: Any) -> Runs:
+    traces = runs.traces.set_axis(np.argsort(order)[runs.traces.index]).sort_index(kind="stable")
+    return runs.with_tables(runs.table.take(order).reset_index(drop=True), traces)

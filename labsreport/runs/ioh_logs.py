@@ -1,0 +1,116 @@
+"""The three kinds of file in IOHprofiler logs: a JSON or a legacy .info index, and .dat traces."""
+
+import re
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labsreport.errors import InputError
+from labsreport.runs.standard import MAX_ROWS
+
+MAX_TRACE_ROWS = 5 * MAX_ROWS
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """The runs of one algorithm on one function at one dimension."""
+
+    solver: str
+    function: str
+    size: int
+    maximise: bool | None  # legacy logs need not say
+    data_file: str
+    instances: list[str]
+    lengths: list[float]  # in evaluations
+
+
+def current_scenarios(index: dict[str, Any]) -> list[Scenario]:
+    return [
+        Scenario(
+            solver=str(index["algorithm"]["name"]),
+            function=f"f{index['function_id']} {index['function_name']}",
+            size=int(scenario["dimension"]),
+            maximise=bool(index["maximization"]),
+            data_file=str(scenario["path"]),
+            instances=[str(run["instance"]) for run in scenario["runs"]],
+            lengths=[float(run["evals"]) for run in scenario["runs"]],
+        )
+        for scenario in index["scenarios"]
+    ]
+
+
+def legacy_scenarios(name: str, lines: Iterable[str]) -> list[Scenario]:
+    """Blocks of a line of settings, a comment, and a line with the data file and `instance:length|value`."""
+    scenarios = []
+    settings: dict[str, str] = {}
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if not line or line.startswith(("%", "#")):
+            continue
+        if "funcId" in line:
+            pairs = re.findall(r"""\b(\w+) *= *('[^']*'|"[^"]*"|[^,]*)""", line)
+            settings = {key: value.strip("'\" ") for key, value in pairs}
+            continue
+        data_file, *entries = (cell.strip() for cell in line.rstrip(", ").split(","))
+        runs = [run for entry in entries if (run := re.fullmatch(r"(\d+):(\d+)\|\S+", entry))]
+        if len(runs) < len(entries) or not settings.keys() >= {"funcId", "DIM", "algId"}:
+            raise InputError(f"{name}, line {number}: this is not a list of runs below funcId, DIM and algId")
+        stated = settings.get("maximization", "T" if settings.get("suite") == "PBO" else None)
+        scenarios.append(
+            Scenario(
+                solver=settings["algId"],
+                function=f"f{settings['funcId']} {settings.get('funcName', '')}".strip(),
+                size=int(settings["DIM"]),
+                maximise=None if stated is None else stated.upper() in ("T", "TRUE", "1"),
+                data_file=data_file,
+                instances=[run[1] for run in runs],
+                lengths=[float(run[2]) for run in runs],
+            )
+        )
+    return scenarios
+
+
+def read_dat(name: str, lines: Iterable[str]) -> tuple[pd.DataFrame, int]:
+    """The rows of a .dat file, indexed by run from 0, and the number of runs. A header starts each run."""
+    starts: list[int] = []
+    evaluations, seconds, values = array("d"), array("d"), array("d")
+    header, value_at, seconds_at = "", 0, 0
+    for number, line in enumerate(lines, 1):
+        cells = line.replace(",", ".").split()
+        if not cells or cells[0][0] == "#":
+            continue
+        if not cells[0][0].isdigit() or not starts:
+            if line != header:
+                header = line
+                value_at, seconds_at = _dat_columns(f"{name}, line {number}", line)
+            starts.append(len(values))
+            continue
+        try:
+            evaluations.append(float(cells[0]))
+            values.append(float(cells[value_at]))
+            seconds.append(float(cells[seconds_at]) if seconds_at else np.nan)
+        except (ValueError, IndexError):
+            raise InputError(
+                f"{name}, line {number}: {line.strip()[:40]!r} lacks a number; correct it"
+            ) from None
+        if len(values) > starts[-1] + 1 and not evaluations[-1] >= evaluations[-2]:
+            raise InputError(f"{name}, line {number}: the evaluations go down; a run's header may be missing")
+        if number > MAX_TRACE_ROWS:
+            raise InputError(
+                f"{name} has more lines than the limit of {MAX_TRACE_ROWS:,}; log improvements only"
+            )
+    run = np.repeat(np.arange(len(starts)), np.diff([*starts, len(values)]))
+    columns = {"evaluations": evaluations, "seconds": seconds, "value": values}
+    return pd.DataFrame({key: np.asarray(column) for key, column in columns.items()}, run), len(starts)
+
+
+def _dat_columns(place: str, header: str) -> tuple[int, int]:
+    """Where the untransformed value is, and where the seconds are (0 if nowhere)."""
+    names = [name.strip('"') for name in re.findall(r'"[^"]*"|\S+', header)]
+    for value in ("raw_y", "best-so-far f(x)"):
+        if value in names[1:]:
+            return names.index(value), names.index("seconds") if "seconds" in names else 0
+    raise InputError(f"{place}: {header.strip()[:40]!r} is not a header with raw_y or 'best-so-far f(x)'")

@@ -1,0 +1,41 @@
+import argparse
+import json
+
+import pytest
+
+from labsreport.cli.inputs import size_list
+from labsreport.runs import read_runs
+
+
+@pytest.mark.parametrize("text", ["", "a", "5-3", "1,,2", "-3", "1-999999999"])
+def test_bad_lists_of_sizes(text):
+    with pytest.raises(argparse.ArgumentTypeError):
+        size_list(text)
+
+
+def test_the_options_reach_the_reader_and_the_command_says_what_it_read(cli, tmp_path):
+    source, out = tmp_path / "mine.csv", tmp_path / "out.json"
+    source.write_text("vars,t,value\n10,1.5,10\n20,inf,19\n", encoding="utf-16")
+    options = "--column size=vars --column seconds=t --cutoff seconds=60 --target size --maximise --name ea"
+    status, printed, err = cli(
+        "export", source, "--out", out, *options.split(), "--encoding", "utf-16", "--json"
+    )
+    assert (status, json.loads(printed)["runs"]) == (0, 2)
+    assert err == "Read 2 runs of ea at 2 sizes from 10 to 20; 1 failed (1 limit).\n"
+    assert read_runs(out).table[["seconds", "target"]].to_numpy().tolist() == [[1.5, 10], [60, 20]]
+
+
+@pytest.mark.parametrize(
+    "option", ["--cutoff=soon", "--cutoff=-1", "--target=a=1", "--column=size", "--encoding=rot13"]
+)
+def test_bad_options_get_one_line(cli, tmp_path, option):
+    (tmp_path / "a.csv").write_text("n,time\n10,1\n")
+    status, _, err = cli("export", tmp_path / "a.csv", "--out", tmp_path / "b.csv", option)
+    assert (status, err.count("\n")) == (2, 1)
+
+
+def test_export_never_replaces_its_input(cli, tmp_path):
+    source = tmp_path / "a.csv"
+    source.write_text("n,time\n10,1\n")
+    assert cli("export", source, "--out", source)[0] == 2
+    assert source.read_text() == "n,time\n10,1\n"

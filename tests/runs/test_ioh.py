@@ -1,0 +1,126 @@
+import json
+import shutil
+import zipfile
+
+import pandas as pd
+import pytest
+
+from labsreport.errors import InputError
+from labsreport.runs import export, ioh, read_runs
+
+DAT = "evaluations raw_y\n1 5\n4 7\n6 6\n8 9\nevaluations raw_y\n1 6\n3 7\n20 2\n"
+
+
+def write_logs(folder, dat=DAT, function=1, **changes):
+    runs = [{"instance": 1, "evals": 10}, {"instance": 1, "evals": 20}]
+    index = {
+        "function_id": function,
+        "function_name": "OneMax",
+        "maximization": True,
+        "algorithm": {"name": "ea"},
+        "scenarios": [{"dimension": 9, "path": f"f{function}.dat", "runs": runs}],
+    }
+    folder.mkdir(exist_ok=True)
+    (folder / f"f{function}.json").write_text(json.dumps(index | changes))
+    (folder / f"f{function}.dat").write_text(dat)
+    return folder
+
+
+def expected_running_times(runs):
+    by_size = runs.table.groupby("size")
+    return (by_size["evaluations"].sum() / by_size["success"].sum()).tolist()
+
+
+def test_current_logs_give_the_reference_hitting_times(shared_data):
+    for target in (None, "size"):
+        runs = read_runs(shared_data / "runs/ioh-current", target=target)
+        assert expected_running_times(runs) == [516 / 14, 1005 / 15, 1804 / 15, 2435 / 13, 3129 / 14]
+        assert (runs.maximise, len(runs.notes)) == (True, target is None)
+    assert runs.table["evaluations"][:6].tolist() == [50, 36, 24, 28, 100, 15]
+
+
+def test_legacy_logs_give_the_reference_hitting_times(shared_data):
+    runs = read_runs(shared_data / "runs/ioh-legacy", target={16: 32, 100: 180})
+    assert expected_running_times(runs) == [126312 / 19, 887970 / 20]
+    assert runs.table["evaluations"][:5].tolist() == [3737, 247, 607, 16001, 7399]
+    assert runs.table["instance"].nunique() == 5
+
+
+@pytest.mark.parametrize(
+    ("target", "evaluations", "success"),
+    [(7, [4, 3], [True, True]), (9, [8, 20], [True, False]), (10, [10, 20], [False, False])],
+)
+def test_the_target_picks_the_level_also_after_an_export(tmp_path, target, evaluations, success):
+    logs = write_logs(tmp_path / "logs")
+    for source in (logs, export(read_runs(logs, target=5), tmp_path / "a.json")):
+        table = read_runs(source, target=target).table
+        assert (table["evaluations"].tolist(), table["success"].tolist()) == (evaluations, success)
+
+
+@pytest.mark.parametrize(("maximise", "values"), [(True, [5, 7, 9, 6, 7]), (False, [5, 6, 2])])
+def test_traces_hold_the_best_so_far(tmp_path, maximise, values):
+    assert read_runs(write_logs(tmp_path, maximization=maximise)).traces["value"].tolist() == values
+
+
+def test_legacy_logs_that_do_not_state_their_direction(tmp_path):
+    (tmp_path / "f.info").write_text("funcId = 1, DIM = 4, algId = 'a, b'\n%\ndata\\f.dat, 1:50|9\n")
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/f.dat").write_text(
+        '"function evaluation" "current f(x)" "best-so-far f(x)"\n1 2 2\n5 1 2\n7 3 3\n'
+    )
+    runs = read_runs(tmp_path)
+    assert (runs.maximise, runs.solvers, runs.table["evaluations"].tolist()) == (True, ("a, b",), [7])
+
+
+def test_each_function_has_its_own_instances_and_best_value(tmp_path):
+    write_logs(tmp_path)
+    table = read_runs(write_logs(tmp_path, DAT.replace("8 9", "8 90"), function=2)).table
+    assert table["target"].tolist() == [9, 9, 90, 90]
+    assert table["instance"].nunique() == 2
+
+
+def test_a_zip_and_an_index_read_like_their_folder(tmp_path):
+    logs = write_logs(tmp_path / "logs")
+    archive = shutil.make_archive(tmp_path / "packed", "zip", tmp_path, "logs")
+    with zipfile.ZipFile(archive, "a") as file:
+        file.writestr("__MACOSX/logs/._f1.json", b"\0\5\x16\xff")
+    for source in (archive, logs / "f1.json"):
+        pd.testing.assert_frame_equal(read_runs(source).table, read_runs(logs).table)
+
+
+def test_zips_that_are_too_large_or_broken(tmp_path, monkeypatch):
+    archive = shutil.make_archive(tmp_path / "packed", "zip", write_logs(tmp_path / "logs"))
+    monkeypatch.setattr(ioh, "MAX_UNPACKED_BYTES", 100)
+    with pytest.raises(InputError, match="limit of 100 bytes"):
+        read_runs(archive)
+    (tmp_path / "broken.zip").write_text("PK")
+    with pytest.raises(InputError, match="cannot be unpacked"):
+        read_runs(tmp_path / "broken.zip")
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"dat": DAT.replace("4 7", "4 x")}, "f1.dat, line 3"),
+        ({"dat": DAT.replace("4 7", "4")}, "f1.dat, line 3"),
+        ({"dat": DAT.replace("4 7", "40 7")}, "line 4: the evaluations go down"),
+        ({"dat": DAT[:30]}, "has 1 runs, but f1.json lists 2"),
+        ({"dat": "1 5\n"}, "line 1.*not a header"),
+        ({"algorithm": {}}, "lacks the entry 'name'"),
+        ({"scenarios": 3}, "damaged"),
+        ({"scenarios": []}, "no IOHprofiler runs"),
+        (
+            {"scenarios": [{"dimension": 9, "path": "../x.dat", "runs": [{"instance": 1, "evals": 1}]}]},
+            "missing",
+        ),
+    ],
+)
+def test_faults_name_their_place(tmp_path, changes, message):
+    with pytest.raises(InputError, match=message):
+        read_runs(write_logs(tmp_path, **changes))
+
+
+@pytest.mark.parametrize("target", [{8: 1}, float("nan"), "best"])
+def test_bad_targets(tmp_path, target):
+    with pytest.raises(InputError, match="target"):
+        read_runs(write_logs(tmp_path), target=target)
