@@ -39,6 +39,7 @@ class Verdict:
         speedup: how many times less effort `first` needs than `second`.
         paired: whether `speedup` is a median over instances rather than a ratio of efforts per success.
         signed_rank: Wilcoxon's test on the `differences`, first minus second, one an instance.
+        difference_in: what those differences measure.
         ks: the Kolmogorov-Smirnov test, at one size only.
         strictly_dominant: the solver that won some pair of runs on one instance and lost none.
         probabilistically_dominant: the solver whose distribution function is above the other's
@@ -59,6 +60,7 @@ class Verdict:
     paired: bool = False
     signed_rank: SignedRank | None = None
     differences: tuple[float, ...] = ()
+    difference_in: str = ""
     ks: KolmogorovSmirnov | None = None
     strictly_dominant: str | None = None
     probabilistically_dominant: str | None = None
@@ -92,7 +94,9 @@ def weigh(first: str, second: str, size: int | None, duels: Sequence[Duel], leas
     gaps = np.concatenate([duel.differences for duel in duels])
     counts = np.concatenate([duel.counts for duel in duels], axis=1)
     # Means of unequally many runs do not differ symmetrically even if the solvers are alike; ranks do.
-    differences = gaps if np.array_equal(*counts) else 0.5 - effects
+    differences, difference_in = 0.5 - effects, "chance of the worse run − ½"
+    if np.array_equal(*counts):
+        differences, difference_in = gaps, "log ratio of efforts" if duels[0].on_time else "difference in δ"
     signed_rank = wilcoxon(differences) if len(differences) > 1 else None
     paired = signed_rank is not None and bool((counts == 1).all() or len(differences) >= least_pairs)
     if signed_rank is not None and paired:
@@ -123,6 +127,7 @@ def weigh(first: str, second: str, size: int | None, duels: Sequence[Duel], leas
         paired=paired,
         signed_rank=signed_rank,
         differences=tuple(differences.tolist()),
+        difference_in=difference_in,
         ks=None if size is None else duels[0].kolmogorov_smirnov(),
         strictly_dominant=alone_ahead(*(any(duel.wins[side].any() for duel in duels) for side in (0, 1))),
         probabilistically_dominant=alone_ahead(*(any(duel.leads[side] for duel in duels) for side in (0, 1))),

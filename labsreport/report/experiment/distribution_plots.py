@@ -1,0 +1,161 @@
+"""Box plots, distribution functions and the scaling diagram."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+
+from labsreport.analysis.experiment import Description, Distributions, Scaling, Steps
+from labsreport.analysis.experiment.bench import known_until
+from labsreport.analysis.experiment.distributions import QUANTILES
+from labsreport.analysis.experiment.scaling import AXES
+from labsreport.analysis.survival import Sample
+from labsreport.errors import InputError
+from labsreport.report.experiment.axes import (
+    draw_steps,
+    effort_axis,
+    gap_axis,
+    gap_span,
+    positive_span,
+    share_axis,
+    size_axis,
+    solver_axis,
+    spread,
+)
+from labsreport.report.style import BLACK, BLUE, PALE, canvas, legend, linear_axis, log_axis, plain, series
+from labsreport.report.terms import EFFORT_LABELS, Terms
+
+MOST_SIZES = 6
+POINTS_A_SIZE = 25
+PLAIN_TERMS = Terms()
+
+
+def plot_boxes(
+    description: Description, ax: Axes | None = None, size: int | None = None, terms: Terms = PLAIN_TERMS
+) -> Axes:
+    """Box plots with whiskers to the extremes: a box a solver at one size or, for one solver, a box a size.
+
+    An arrowhead marks where a plot is cut off because some runs did not succeed.
+    """
+    data, table = description.distributions, description.table
+    by_size = size is None and len(data.solvers) == 1
+    if not by_size:
+        size = data.size if size is None else size
+        table = table[table["size"] == size]
+    samples = list((data.of_solver(data.solvers[0]) if size is None else data.at_size(size)).values())
+    places = table["size"].to_numpy(float) if by_size else np.arange(len(table), dtype=float)
+    half = 0.3 * (np.diff(places).min() if len(places) > 1 else 1)
+    quantiles = table[list(QUANTILES)].to_numpy()
+    ends = np.array([sample.spent[np.isfinite(sample.spent)].max(initial=0) for sample in samples])
+    span = (gap_span if data.scale else positive_span)(quantiles.ravel(), ends)
+    low, lower, median, upper, high = np.clip(quantiles, span[0], np.maximum(ends, span[0])[:, None]).T
+    reached = np.isfinite(quantiles)
+
+    with canvas(ax) as ax:
+        along, across, bars = (ax.vlines, ax.hlines, ax.bar) if by_size else (ax.hlines, ax.vlines, ax.barh)
+        along(places, low, high, color=BLUE, linewidth=0.7, zorder=1)
+        bars(places, upper - lower, 2 * half, lower, facecolor=PALE, edgecolor=BLUE, zorder=2)
+        known = reached[:, 2]
+        across(median[known], places[known] - half, places[known] + half, color=BLACK, zorder=3)
+        cut = places[~reached[:, -1]], high[~reached[:, -1]]
+        ax.plot(*(cut if by_size else cut[::-1]), "^" if by_size else ">", color=BLACK, zorder=4)
+        which = "y" if by_size else "x"
+        if data.scale:
+            gap_axis(ax, which, data.scale)
+        else:
+            effort_axis(ax, which, data.variable)
+        ax.set(**{f"{which}lim": span})
+        if by_size:
+            size_axis(ax, terms.axis_label)
+            ax.set_xlim(places[0] - 4 * half, places[-1] + 4 * half)
+        else:
+            solver_axis(ax, list(table["solver"]))
+        return ax
+
+
+def plot_distribution(
+    distributions: Distributions,
+    ax: Axes | None = None,
+    size: int | None = None,
+    solver: str | None = None,
+    terms: Terms = PLAIN_TERMS,
+) -> Axes:
+    """The RTD or the SQD: a curve a solver at one `size`, or a curve a size (at most six) for one `solver`."""
+    if size is not None and solver is not None:
+        raise InputError("give a size, for a curve a solver, or a solver, for a curve a size; not both")
+    if solver is None and size is None and len(distributions.solvers) == 1:
+        solver = distributions.solvers[0]
+    if solver is None:
+        samples = distributions.at_size(distributions.size if size is None else size)
+        curves = {
+            distributions.solvers.index(name): (plain(name), sample) for name, sample in samples.items()
+        }
+    else:
+        by_size = distributions.of_solver(solver)
+        chosen = spread(list(by_size), MOST_SIZES)
+        curves = {i: (f"{terms.symbol} = {at}", by_size[at]) for i, at in enumerate(chosen)}
+    with canvas(ax) as ax:
+        draw_distributions(ax, distributions, curves)
+        return ax
+
+
+def draw_distributions(ax: Axes, data: Distributions, curves: Mapping[int, tuple[str, Sample]]) -> None:
+    """`curves` maps the number of a series to its label and sample."""
+    span = (gap_span if data.scale else positive_span)(*(sample.spent for _, sample in curves.values()))
+    for index, (label, sample) in curves.items():
+        steps = Steps(sample.curve.effort, sample.curve.probability, 0.0, known_until(sample))
+        draw_steps(ax, steps, *span, label=label, **series(index))
+    if data.scale:
+        gap_axis(ax, "x", data.scale)
+    else:
+        effort_axis(ax, "x", data.variable)
+    ax.set_xlim(span)
+    share_axis(ax, "Share of runs within δ" if data.scale else "Probability of success")
+    legend(ax)
+
+
+def plot_scaling(
+    scaling: Scaling, ax: Axes | None = None, axes: str = "semilog", terms: Terms = PLAIN_TERMS
+) -> Axes:
+    """Effort against size on "linear", "log-log" or "semilog" axes.
+
+    One solver's successful runs are shown as points, with the straight line; several solvers' are not.
+    """
+    if axes not in AXES.values():
+        raise InputError(f"the axes are one of {', '.join(AXES.values())}, not {axes!r}")
+    data, alone = scaling.distributions, len(scaling.solvers) == 1
+    with canvas(ax) as ax:
+        for index, (name, growth) in enumerate(scaling.solvers.items()):
+            if not alone:
+                label = plain(name) + " (median)" * (growth.statistic == "median")
+                ax.plot(
+                    growth.sizes, growth.efforts, label=label, markersize=2.8, **series(index, markers=True)
+                )
+                continue
+            cloud = [
+                (size, spent)
+                for size, sample in data.of_solver(name).items()
+                for spent in spread(sample.curve.effort, POINTS_A_SIZE)
+            ]
+            ax.plot(*np.reshape(cloud, (-1, 2)).T, ".", color="#AAAAAA", markersize=2, label="runs")
+            ax.plot(growth.sizes, growth.efforts, "o", color=BLUE, label=growth.statistic)
+            for line in growth.lines:
+                if AXES[line.growth] == axes:
+                    ends = growth.sizes[[0, -1]]
+                    ax.plot(ends, line.at(ends), color=BLACK, linewidth=0.8, label="straight line")
+        size_axis(ax, terms.axis_label)
+        if axes == "linear":
+            linear_axis(ax, "y")
+            ax.set_ylabel(EFFORT_LABELS[data.variable])
+            top = max(growth.efforts.max(initial=0) for growth in scaling.solvers.values()) or 1
+            ax.set_ylim(-0.04 * top, top * (1.5 if alone else 1.05))
+        else:
+            effort_axis(ax, "y", data.variable)
+        if axes == "log-log":
+            log_axis(ax, "x")
+            sizes = [size for _, size in data.samples]
+            if max(sizes) < 4 * min(sizes):
+                ax.xaxis.set_major_locator(ticker.MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+        legend(ax)
+        return ax

@@ -1,0 +1,267 @@
+"""A comparison in sentences and tables, for the report and for the `compare` command."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from labsreport.analysis.experiment import Comparison, Outcome, Verdict
+from labsreport.analysis.survival import Estimate
+from labsreport.report.document import Column, Table
+from labsreport.report.experiment.wording import (
+    EFFORT_NOUNS,
+    budget_range,
+    gap_definition,
+    name_or_dash,
+    p_equals,
+    some,
+)
+from labsreport.report.formats import (
+    MISSING,
+    counted,
+    exact,
+    fixed,
+    interval,
+    listing,
+    number,
+    p_value,
+    size_ranges,
+)
+from labsreport.report.terms import Terms
+
+
+def level_of(comparison: Comparison) -> str:
+    return f"{exact(round(100 * comparison.level, 10))}%"
+
+
+def criterion(comparison: Comparison) -> str:
+    if comparison.on == "time":
+        return f"{EFFORT_NOUNS[comparison.variable]} to the target"
+    return f"quality at equal {EFFORT_NOUNS[comparison.variable]}" if comparison.budgets else "final quality"
+
+
+def headline(comparison: Comparison, terms: Terms) -> str:
+    """The overall verdict."""
+    solvers, opening = comparison.solvers, f"On {criterion(comparison)}, "
+    if len(solvers) == 2:
+        return opening + pair_sentence(comparison, comparison.overall[0], terms)
+    if all(verdict.p is None for verdict in comparison.overall):
+        return opening + "there is no verdict, since no two solvers ran an instance that either solved."
+    if comparison.winner is not None:
+        closest = min(
+            (comparison.pair(comparison.winner, rival) for rival in solvers[1:]),
+            key=lambda verdict: verdict.effect_of(solvers[0]) or 0,
+        )
+        return (
+            f"{opening}{comparison.winner} beats each of the {len(solvers) - 1} other solvers at the "
+            f"{level_of(comparison)} level. Against its closest rival, {pair_sentence(comparison, closest, terms)}"
+        )
+    unbeaten = comparison.unbeaten()
+    if len(unbeaten) == len(solvers):
+        return (
+            f"{opening}none of the {len(solvers)} solvers beats another at the {level_of(comparison)} level."
+        )
+    front = (
+        f"{some(unbeaten)} {'is' if len(unbeaten) == 1 else 'are'} beaten by none"
+        if unbeaten
+        else "each is beaten by another"
+    )
+    return f"{opening}no solver beats all others at the {level_of(comparison)} level; {front}."
+
+
+def pair_sentence(comparison: Comparison, verdict: Verdict, terms: Terms) -> str:
+    both = f"{verdict.first} and {verdict.second}"
+    if verdict.outcome == Outcome.NOT_SHARED:
+        return f"there is no verdict, since {both} ran no instance in common."
+    if verdict.outcome == Outcome.NO_SUCCESS:
+        missed = "reached it" if comparison.on == "time" else "had a solution"
+        return f"there is no verdict, since neither {verdict.first} nor {verdict.second} {missed} in any run."
+    if verdict.outcome == Outcome.DEPENDS_ON_SIZE:
+        won = [
+            f"{name} at {size_ranges(sizes_won(comparison, verdict, name))}"
+            for name in (verdict.first, verdict.second)
+        ]
+        return f"the better solver depends on the {terms.size}: {listing(won)}."
+    assert verdict.adjusted_p is not None
+    ahead = verdict.favoured or verdict.first
+    other = verdict.rival_of(ahead)
+    test = f"({verdict.test} test, {p_equals(verdict.adjusted_p)})"
+    if verdict.outcome == Outcome.UNEQUAL_EFFORT:
+        return f"{ahead} ends better than {other} {test} but takes longer, so there is no fair verdict without traces."
+    if verdict.outcome == Outcome.MIXED:
+        return f"{both} differ {test}, but neither wins: the test favours {ahead}, while most pairs of runs do not."
+    if verdict.winner is None:
+        opening = f"{both} do not differ significantly at the {level_of(comparison)} level {test}."
+    else:
+        opening = f"{ahead} beats {other} {test}."
+    chance = f"A run of {ahead} is the better with probability {fixed(verdict.effect_of(ahead))}"
+    return f"{opening} {chance}{_speedup_clause(verdict, ahead)}."
+
+
+def sizes_won(comparison: Comparison, pair: Verdict, solver: str) -> list[int]:
+    same = [v for v in comparison.by_size if (v.first, v.second) == (pair.first, pair.second)]
+    return [v.size for v in same if v.winner == solver and v.size is not None]
+
+
+def sizes_sentence(comparison: Comparison, terms: Terms) -> str:
+    """Who wins at which size."""
+    sizes_of: dict[str | None, list[int]] = {}
+    unsolved = []
+    for size in comparison.sizes:
+        if all(verdict.p is None for verdict in comparison.verdicts(size)):
+            unsolved.append(size)
+        else:
+            sizes_of.setdefault(comparison.winner_at(size), []).append(size)
+    open_sizes = sizes_of.pop(None, [])
+    clauses = [f"{solver} wins at {size_ranges(sizes)}" for solver, sizes in sizes_of.items()]
+    if open_sizes:
+        clauses.append(f"there is no single winner at {size_ranges(open_sizes)}")
+    if unsolved:
+        clauses.append(f"no run succeeded at {size_ranges(unsolved)}, so there is no verdict there")
+    return f"Taking each {terms.size} alone, {'; '.join(clauses)}."
+
+
+def friedman_sentence(comparison: Comparison) -> str:
+    test = comparison.friedman
+    if test is None:
+        return ""
+    ranks = sorted(test.mean_ranks.items(), key=lambda item: item[1])
+    finding = (
+        "finds that the solvers' ranks differ"
+        if test.p <= comparison.level
+        else "finds no significant difference in rank"
+    )
+    return (
+        f"Friedman's test, which counts each of {exact(test.instances)} instances once however many runs it has, {finding} "
+        f"({p_equals(test.p)}, Kendall's W = {fixed(test.concordance)}). "
+        f"The mean ranks are {listing(f'{name} {fixed(rank, 1)}' for name, rank in ranks)}."
+    )
+
+
+def dominance_sentence(comparison: Comparison, terms: Terms) -> str:
+    verdicts = [verdict for verdict in comparison.overall if verdict.p is not None]
+    if not verdicts:
+        return ""
+    strict = [v for v in verdicts if v.strictly_dominant]
+    probable = [v for v in verdicts if v.probabilistically_dominant]
+    if len(comparison.solvers) == 2:
+        finding = " ".join(
+            f"{name} dominates {verdicts[0].rival_of(name)} {kind}." if name else f"Neither dominates {kind}."
+            for kind, name in [
+                ("strictly", verdicts[0].strictly_dominant),
+                ("probabilistically", verdicts[0].probabilistically_dominant),
+            ]
+        )
+    else:
+        finding = f"Of {counted(len(verdicts), 'pair')}, dominance is strict in {len(strict) or 'none'} and probabilistic in {len(probable) or 'none'}."
+    singly = [verdict for verdict in comparison.by_size if verdict.p is not None]
+    if len(comparison.sizes) > 1:
+        finding += (
+            f" Taking each {terms.size} alone, it is strict in {sum(bool(v.strictly_dominant) for v in singly)} and "
+            f"probabilistic in {sum(bool(v.probabilistically_dominant) for v in singly)} of {counted(len(singly), 'case')}."
+        )
+    return finding
+
+
+def details(comparison: Comparison, terms: Terms) -> str:
+    """What the tables leave out: Wilcoxon's sums for one pair, and how quality was taken."""
+    sentences = []
+    verdict = comparison.overall[0]
+    if len(comparison.solvers) == 2 and verdict.paired and (test := verdict.signed_rank):
+        sentences.append(
+            f"On {counted(test.pairs, 'instance')}, W⁺ = {exact(test.w_plus)} where {verdict.first} is worse, "
+            f"and W⁻ = {exact(test.w_minus)} where it is better."
+        )
+    if comparison.scale:
+        sentences.append(gap_definition(comparison.scale))
+    if comparison.budgets:
+        sentences.append(f"It is taken after {budget_range(comparison.budgets, comparison.variable, terms)}.")
+    return " ".join(sentences)
+
+
+def pairs_table(comparison: Comparison) -> Table:
+    """Each pair's overall verdict, with the solver that ranks higher as A."""
+    solvers = comparison.solvers
+    rows = [_row(comparison.pair(a, b), a) for i, a in enumerate(solvers) for b in solvers[i + 1 :]]
+    caption = f"Each pair of solvers, on {criterion(comparison)}. {_key(comparison)}"
+    return Table(
+        "compare-pairs",
+        caption,
+        pd.DataFrame(rows),
+        [Column("A", "a"), Column("B", "b"), *_columns(comparison)],
+    )
+
+
+def sizes_table(comparison: Comparison, terms: Terms) -> Table:
+    """At each size, the two solvers that rank highest overall."""
+    a, b = comparison.solvers[:2]
+    verdicts = [verdict for verdict in comparison.by_size if {verdict.first, verdict.second} == {a, b}]
+    data = pd.DataFrame([{"size": verdict.size} | _row(verdict, a) for verdict in verdicts])
+    caption = f"{a} (A) against {b} (B) at each {terms.size}, on {criterion(comparison)}. {_key(comparison)}"
+    return Table(
+        "compare-sizes", caption, data, [Column(terms.size.capitalize(), "size", str), *_columns(comparison)]
+    )
+
+
+def _key(comparison: Comparison) -> str:
+    speedup = " The speed-up is B's effort over A's." if comparison.on == "time" else ""
+    return (
+        f"The effect is the chance that a run of A beats one of B.{speedup} p is adjusted by Holm's method."
+    )
+
+
+def _row(verdict: Verdict, solver: str) -> dict[str, object]:
+    speedup = verdict.speedup_of(solver) or Estimate(math.nan, math.nan, math.nan)
+    effect = verdict.effect_of(solver)
+    return {
+        "a": solver,
+        "b": verdict.rival_of(solver),
+        "test": verdict.test,
+        "effect": math.nan if effect is None else effect,
+        "speedup": speedup.value,
+        "speedup_low": speedup.low,
+        "speedup_high": speedup.high,
+        "adjusted_p": math.nan if verdict.adjusted_p is None else verdict.adjusted_p,
+        "verdict": verdict.outcome.value
+        if verdict.winner is None
+        else "A wins"
+        if verdict.winner == solver
+        else "B wins",
+    }
+
+
+def _columns(comparison: Comparison) -> Sequence[Column]:
+    speedup = [
+        Column("Speed-up", "speedup", lambda value: number(value, 2) if 0 < value < math.inf else MISSING),
+        Column("95% interval", ("speedup_low", "speedup_high"), interval),
+    ]
+    return [
+        Column(
+            "Test",
+            "test",
+            lambda name: name_or_dash(name).removeprefix("stratified ").removeprefix("Wilcoxon "),
+        ),
+        Column("Effect", "effect", fixed),
+        *(speedup if comparison.on == "time" else []),
+        Column("p", "adjusted_p", p_value),
+        Column("Verdict", "verdict"),
+    ]
+
+
+def _speedup_clause(verdict: Verdict, solver: str) -> str:
+    speedup = verdict.speedup_of(solver)
+    if speedup is None or speedup.value == 0:
+        return ""
+    if math.isinf(speedup.value):
+        return (
+            f", and its speed-up is at least {number(speedup.low, 2)}" if 1 < speedup.low < math.inf else ""
+        )
+    measure = "median speed-up over instances" if verdict.paired else "speed-up in effort per success"
+    ends = (
+        f" (95% interval {number(speedup.low, 2)} to {number(speedup.high, 2)})"
+        if 0 < speedup.low < speedup.high < math.inf
+        else ""
+    )
+    # A solver can win most pairs of runs and still cost more, by a heavy tail or a rival's quick restarts.
+    against = verdict.winner is not None and speedup.value < 1
+    return f", {'but' if against else 'and'} its {measure} is {'only ' * against}{number(speedup.value, 2)}{ends}"
