@@ -41,14 +41,14 @@ class Column:
 
     heading: Text
     keys: str | tuple[str, ...]
-    show: Callable[..., str] | None = None
+    show: Callable[..., Text] | None = None
     group: str = ""
     code: bool = False
 
     def values(self, data: pd.DataFrame) -> pd.DataFrame:
         return data[[self.keys] if isinstance(self.keys, str) else list(self.keys)]
 
-    def cells(self, data: pd.DataFrame) -> list[str]:
+    def cells(self, data: pd.DataFrame) -> list[Text]:
         return [(self.show or _cell)(*row) for row in self.values(data).itertuples(index=False)]
 
     def is_numeric(self, data: pd.DataFrame) -> bool:
@@ -104,9 +104,14 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Calculator:
-    """The form that predicts in the browser, from `model`. Paper has no counterpart."""
+    """The form that predicts in the browser, where `script` reads `model`. Paper has no counterpart."""
 
     model: Mapping[str, Any]
+    script: str
+    size_name: str
+    size: int  # the one that it opens with
+    unit: str
+    basis: str  # the sizes that the model was fitted to
 
 
 Block: TypeAlias = "Text | Table | Figure | Equation | Bullets | Calculator"
@@ -128,6 +133,14 @@ class Part:
     sections: Sequence[Section] = ()
     findings: Sequence[Text] = ()
     omissions: Sequence[Text] = ()
+
+
+def joined(parts: Sequence[Part]) -> Part:
+    return Part(
+        [section for part in parts for section in part.sections],
+        [finding for part in parts for finding in part.findings],
+        [omission for part in parts for omission in part.omissions],
+    )
 
 
 @dataclass(frozen=True)

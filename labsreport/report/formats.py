@@ -92,15 +92,17 @@ def interval(low: Any, high: Any, digits: int = 2) -> str:
     return f"[{number(low, digits)}, {number(high, digits)}]"
 
 
-def duration(seconds: float) -> str:
+def duration(seconds: float, digits: int = 2) -> str:
     """A time in the largest unit that suits it.
 
     >>> duration(5400)
     '1.5 hours'
     """
+    if not math.isfinite(seconds):
+        return number(seconds)
     units = [("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60), ("s", 1)]
     name, length = next((unit for unit in units if seconds >= 1.5 * unit[1]), units[-1])
-    return f"{number(seconds / length, 2)} {name}"
+    return f"{number(seconds / length, digits)} {name}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -89,6 +89,13 @@ def _heading_lines(heading: Text, width: int) -> list[str]:
     return lines
 
 
+def _cell_lines(cell: Text, width: int | None, code: bool) -> list[str]:
+    if not isinstance(cell, str):
+        return [_text(cell)]
+    lines = [escape(line) for line in (textwrap.wrap(cell, width) if width else [cell])]
+    return [f"\\texttt{{{line}}}" for line in lines] if code else lines
+
+
 def _stacked(lines: list[str], anchor: str, align: str) -> str:
     if len(lines) < 2:
         return "".join(lines)
@@ -121,7 +128,7 @@ def _grid(table: Table) -> _Grid:
     columns = list(table.columns)
     cells = [column.cells(table.data) for column in columns]
     numeric = [column.is_numeric(table.data) for column in columns]
-    widths = [max([7, *map(len, column)]) for column in cells]
+    widths = [max([7, *(len(cell) for cell in column if isinstance(cell, str))]) for column in cells]
     limit = _wrap_width(numeric, widths)
     alignment = "".join("r" if fixed else "l" for fixed in numeric)
 
@@ -129,20 +136,15 @@ def _grid(table: Table) -> _Grid:
     used = 0
     for row in zip(*cells, strict=True):
         lines = [
-            [cell] if fixed else textwrap.wrap(cell, limit) for cell, fixed in zip(row, numeric, strict=True)
+            _cell_lines(cell, None if fixed else limit, column.code)
+            for cell, column, fixed in zip(row, columns, numeric, strict=True)
         ]
         height = max(map(len, lines))
         if used and used + height > PAGE_LINES:
             pages.append([])
             used = 0
         used += height
-        fonts = ["\\texttt{%s}" if column.code else "%s" for column in columns]
-        pages[-1].append(
-            [
-                _stacked([font % escape(line) for line in cell], "t", "l")
-                for font, cell in zip(fonts, lines, strict=True)
-            ]
-        )
+        pages[-1].append([_stacked(cell, "t", "l") for cell in lines])
 
     groups, last = [], 0
     for name, members in column_groups(table):

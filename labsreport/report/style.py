@@ -137,10 +137,13 @@ def legend(ax: Axes, title: str | None = None) -> None:
 class _LogTicks(ticker.Locator):
     """Powers of ten; on a short axis, round numbers between them."""
 
+    def __init__(self, most: int) -> None:
+        self._most = most
+
     def __call__(self) -> Sequence[float]:
         assert self.axis is not None
         low, high = sorted(self.axis.get_view_interval())
-        room = max(3, min(7, self.axis.get_tick_space() + 1))  # type: ignore[union-attr]
+        room = max(3, min(self._most, self.axis.get_tick_space() + 1))  # type: ignore[union-attr]
         powers = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 1)
         for steps in ([1], [1, 3], [1, 2, 5]):
             ticks = [step * 10.0**power for power in powers for step in steps]
@@ -173,10 +176,10 @@ def linear_axis(ax: Axes, which: Literal["x", "y"], most: int = 4) -> None:
     axis.set_major_formatter(RoundNumbers())
 
 
-def log_axis(ax: Axes, which: Literal["x", "y"]) -> None:
+def log_axis(ax: Axes, which: Literal["x", "y"], most: int = 7) -> None:
     """Make an axis logarithmic. Far quicker to draw than Matplotlib's minor ticks and maths labels."""
     (ax.set_xscale if which == "x" else ax.set_yscale)("log")
     axis = ax.xaxis if which == "x" else ax.yaxis
-    axis.set_major_locator(_LogTicks())
+    axis.set_major_locator(_LogTicks(most))
     axis.set_major_formatter(RoundNumbers())
     axis.set_minor_locator(ticker.NullLocator())

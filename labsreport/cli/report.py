@@ -1,0 +1,43 @@
+"""`labsreport report`: write the HTML and LaTeX report of some runs."""
+
+import argparse
+
+from labsreport.cli.inputs import add_runs_arguments, load_runs, size_list
+from labsreport.cli.output import remark, show
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_runs_arguments(parser)
+    parser.add_argument("--out", required=True, metavar="DIR", help="the folder; other files in it are kept")
+    parser.add_argument(
+        "--train",
+        type=size_list,
+        metavar="SIZES",
+        help="the sizes to fit, such as 29-43 (default: the study's)",
+    )
+    parser.add_argument(
+        "--validate",
+        type=size_list,
+        metavar="SIZES",
+        help="the sizes to test the fit on (default: the study's, or up to three of the largest)",
+    )
+    parser.add_argument("--solver", help="the solver to predict in full, if there are several")
+    parser.add_argument(
+        "--variable", choices=["evaluations", "seconds"], help="the effort to predict (default: evaluations)"
+    )
+    parser.add_argument("--no-pdf", action="store_true", help="do not run pdflatex")
+
+
+def run(args: argparse.Namespace) -> None:
+    from labsreport.report import write_report  # here, so that --help need not wait for Matplotlib
+
+    runs = load_runs(args)
+    files = write_report(
+        runs, args.out, args.train, args.validate, args.solver, args.variable, not args.no_pdf
+    )
+    if files.pdf_problem:
+        remark(f"There is no report.pdf: {files.pdf_problem}.")
+    reports = {"html": files.html, "tex": files.tex, "pdf": files.pdf}
+    data = {name: path and str(path) for name, path in reports.items()}
+    folders = {"tables": list(map(str, files.tables)), "figures": list(map(str, files.figures))}
+    show(args, data | folders, "\n".join(filter(None, data.values())))

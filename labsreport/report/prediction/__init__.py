@@ -1,0 +1,66 @@
+"""The sections on predicting one solver's effort."""
+
+from collections.abc import Iterable
+
+from labsreport import analysis
+from labsreport.errors import InputError
+from labsreport.report.document import Part, Section, joined
+from labsreport.report.prediction.as3d import as3d_part, size_table
+from labsreport.report.prediction.distributions import diagnostic_blocks, distribution_part
+from labsreport.report.prediction.method import method_section
+from labsreport.report.prediction.planning import planning_part, restart_part
+from labsreport.report.prediction.published import published_part
+from labsreport.report.prediction.solvers import solvers_part
+from labsreport.report.prediction.split import asked_sizes, choose_split
+from labsreport.report.prediction.subject import Subject, choose_subject
+from labsreport.report.prediction.trends import backtest_part, trend_part
+from labsreport.runs import Runs
+
+
+def prediction_part(
+    runs: Runs,
+    train: Iterable[int] | None,
+    validate: Iterable[int] | None,
+    solver: str | None,
+    variable: str | None,
+) -> Part:
+    """Arguments that do not suit the runs are refused; runs that allow no model give a line that says why."""
+    subject = choose_subject(runs, solver, variable)
+    wishes = asked_sizes(runs, train, validate)
+    try:
+        split = choose_split(subject, *wishes)
+        model = analysis.fit_model(subject.runs, split.train, variable=subject.variable)
+    except InputError as error:
+        return _without_model(subject, str(error))
+
+    held_out = [summary.size for summary in subject.summaries if summary.size in split.validate]
+    validation = model.validate(subject.runs, held_out) if held_out else None
+    # Sizes that nobody asked to hold out should not be lost to the predictions.
+    planner = analysis.fit_model(subject.runs, variable=subject.variable) if split.improvised else model
+    parts = [
+        Part([method_section(subject, model)]),
+        as3d := as3d_part(subject, model, validation),
+        published := published_part(subject, model),
+        distribution := distribution_part(subject, model.distribution),
+        trend := trend_part(subject, model),
+        backtest_part(subject, model),
+        planning := planning_part(subject, planner),
+        restart_part(subject),
+        solvers_part(runs, subject, planner),
+    ]
+    omissions = [*joined(parts).omissions]
+    if not held_out:
+        omissions.insert(0, f"Validation: no {subject.terms.size} is held out of the fit.")
+    return Part(
+        joined(parts).sections, joined([distribution, trend, as3d, planning, published]).findings, omissions
+    )
+
+
+def _without_model(subject: Subject, reason: str) -> Part:
+    omitted = Part(omissions=[f"Trend, validation, backtest and budgets: {reason}."])
+    if not any(summary.successes for summary in subject.summaries):
+        return omitted
+    table = size_table(subject)
+    text = subject.say("{table} gives the {effort} that {solver} needs to reach its target.", table=table)
+    section = Section("Effort to reach the target", [text, table, *diagnostic_blocks(subject, "exponential")])
+    return joined([Part([section]), omitted, restart_part(subject)])

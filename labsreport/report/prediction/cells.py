@@ -1,0 +1,50 @@
+"""Estimates as columns of a table and as printed cells. Where the runs give only a bound, the cell says so."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from labsreport.analysis import Budget, Estimate
+from labsreport.report.document import Column, Text
+from labsreport.report.formats import MISSING, interval, number, percent
+
+
+def spread(key: str, estimate: Estimate | Budget | None) -> dict[str, Any]:
+    """An estimate as three columns of a CSV file."""
+    values = (estimate.value, estimate.low, estimate.high) if estimate else (None,) * 3
+    return dict(zip(_keys(key), values, strict=True))
+
+
+def _keys(key: str) -> tuple[str, ...]:
+    return key, f"{key}_low", f"{key}_high"
+
+
+def _value(value: float, low: float, high: float) -> str:
+    if pd.isna(value):
+        return MISSING
+    if math.isinf(value) and low > 0:
+        return f">{number(low, 2)}"
+    return f"<{number(high, 2)}" if value == 0 and 0 < high < math.inf else number(value)
+
+
+def value_column(heading: Text, key: str, group: str = "") -> Column:
+    return Column(heading, _keys(key), _value, group)
+
+
+def interval_column(key: str, group: str = "") -> Column:
+    return Column("95% interval", _keys(key)[1:], interval, group)
+
+
+def difference(share: Any) -> str:
+    """A signed relative difference."""
+    if pd.isna(share):
+        return MISSING
+    return "0%" if abs(share) < 0.005 else "+" * (share > 0) + percent(share)
+
+
+def share_range(shares: Iterable[float]) -> str:
+    """'93% to 99%', or one figure if they print alike."""
+    ordered = sorted(shares)
+    return " to ".join(dict.fromkeys([percent(ordered[0]), percent(ordered[-1])]))

@@ -1,0 +1,200 @@
+"""Which distribution the runs follow, with a histogram, a Q-Q plot and a survival curve for every size."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from labsreport.analysis import Distribution, SizeSummary
+from labsreport.analysis.prediction.distribution import HEAD_START, OUTCLASSED, REJECT_LEVEL
+from labsreport.analysis.prediction.families import FAMILIES
+from labsreport.report.document import Block, Column, Figure, Part, Section, Table, Text, prose
+from labsreport.report.formats import fixed, number, p_value, percent
+from labsreport.report.prediction.size_plots import draw_histogram, draw_quantiles, draw_survival
+from labsreport.report.prediction.subject import Subject
+from labsreport.report.style import linear_axis, log_axis
+
+_ACROSS = 3
+_PANELS_A_FIGURE = 18
+_MOST_FIGURES = 3  # of each kind
+_PANEL_HEIGHT = 0.62  # inches
+
+
+def wants_log_bins(subject: Subject) -> bool:
+    """Whether the tails are so long that equal bins would put nearly all runs into the first."""
+    spans = [
+        np.divide(*summary.solvable.curve.effort[[-1, len(summary.solvable.curve.effort) // 2]])
+        for summary in subject.summaries
+        if summary.successes and summary.solvable.curve.effort[0] > 0
+    ]
+    return bool(spans) and bool(np.median(spans) > 25)
+
+
+def _draw_grid(
+    subject: Subject,
+    summaries: Sequence[SizeSummary],
+    draw: Callable[[Axes, SizeSummary], None],
+    labels: tuple[str, str],
+    log: str,
+    *panels: Axes,
+) -> None:
+    for ax, summary in zip(panels, summaries, strict=False):
+        draw(ax, summary)
+        ax.set_title(f"{subject.terms.symbol} = {summary.size}", fontsize=7, pad=1.5, y=1)
+        ax.tick_params(labelsize=6.5, pad=1.5)
+    for index in range(len(summaries), len(panels)):
+        panels[index].set_visible(False)
+        panels[index - _ACROSS].tick_params(labelbottom=True)
+    log_axis(panels[0], "x", 3) if "x" in log else linear_axis(panels[0], "x", 3)
+    log_axis(panels[0], "y", 3) if "y" in log else linear_axis(panels[0], "y", 3)
+    sheet = panels[0].figure
+    sheet.supxlabel(labels[0], fontsize=7.5)
+    sheet.supylabel(labels[1], fontsize=7.5)
+
+
+def _grids(subject: Subject, summaries: Sequence[SizeSummary], family: str) -> list[Figure]:
+    """Effort is divided by each size's mean, so that all panels have the same axes."""
+    log = wants_log_bins(subject)
+    plotted = {summary.size: summary.diagnostics(family, log) for summary in summaries}
+
+    def unit(summary: SizeSummary) -> float:
+        return summary.solvable.mean.value
+
+    scaled = f"{subject.effort.capitalize()} / mean"
+    kinds: list[tuple[str, str, Callable[[Axes, SizeSummary], None], tuple[str, str], str]] = [
+        (
+            "histograms",
+            f"Histograms at {{}}, with the density of the {family} distribution fitted to each.",
+            lambda ax, summary: draw_histogram(ax, plotted[summary.size], unit(summary)),
+            (scaled, "Probability density" + " (per decade)" * log),
+            "x" * log,
+        ),
+        (
+            "quantiles",
+            f"Q–Q plots at {{}}. Runs that follow the {family} distribution lie on the line.",
+            lambda ax, summary: draw_quantiles(ax, plotted[summary.size], unit(summary)),
+            ("Fitted quantile / mean", "Observed quantile / mean"),
+            "xy" * log,
+        ),
+        (
+            "survival",
+            f"Survival curves at {{}}: the Kaplan–Meier estimate (solid) with its 95% band, and the fitted "
+            f"{family} distribution (dashed).",
+            lambda ax, summary: draw_survival(ax, summary, plotted[summary.size], unit(summary)),
+            (scaled, "Share still running"),
+            "x" * log,
+        ),
+    ]
+    count = math.ceil(len(summaries) / _PANELS_A_FIGURE)
+    each = math.ceil(len(summaries) / count / _ACROSS) * _ACROSS
+    figures = []
+    for name, caption, draw, labels, log_axes in kinds:
+        for index in range(count):
+            group = summaries[index * each : (index + 1) * each]
+            rows = math.ceil(len(group) / _ACROSS)
+            figures.append(
+                Figure(
+                    f"model-{name}" + f"-{index + 1}" * (count > 1),
+                    caption.format(subject.sizes(summary.size for summary in group)),
+                    partial(_draw_grid, subject, group, draw, labels, log_axes),
+                    height=max(1.8, 0.4 + rows * _PANEL_HEIGHT * (1.25 if rows < 5 else 1)),
+                    grid=(rows, min(_ACROSS, len(group))),
+                    shared=True,
+                )
+            )
+    return figures
+
+
+def diagnostic_blocks(subject: Subject, family: str) -> list[Block]:
+    fitted = [summary for summary in subject.summaries if summary.fit(FAMILIES[family])]
+    if not fitted:
+        return []
+    step = math.ceil(len(fitted) / (_PANELS_A_FIGURE * _MOST_FIGURES))
+    figures = _grids(subject, fitted[::step], family)
+    left_out = {summary.size for summary in subject.summaries} - {summary.size for summary in fitted}
+    text = subject.say(
+        "{first} to {last} show the runs at {which} against the {family} distribution, with the {effort} "
+        "divided by its mean at that {size}.{left_out}",
+        first=figures[0],
+        last=figures[-1],
+        which=f"each {subject.terms.size}" if step == 1 else f"one {subject.terms.size} in {step}",
+        family=family,
+        left_out=f" A fit needs five successes that are not all alike, which leaves out {subject.sizes(left_out)}."
+        if left_out
+        else "",
+    )
+    return [text, *figures]
+
+
+def _family_table(subject: Subject, distribution: Distribution) -> Table:
+    data = pd.DataFrame([asdict(verdict) for verdict in distribution.verdicts]).sort_values(
+        "aic", kind="stable"
+    )
+    columns = [
+        Column("Distribution", "family", str.capitalize),
+        Column("ΔAIC", "aic", partial(fixed, decimals=1)),
+        Column("p-value", "p_value", p_value),
+        Column("Ruled out", "rejected"),
+        Column("Weight", "weight", percent),
+    ]
+    caption = subject.say(
+        "The candidate distributions, each fitted to all training {size}s at once. ΔAIC is Akaike's information "
+        "criterion less the best one. The p-value is that of the Anderson–Darling statistics summed over the "
+        "{size}s. A distribution is ruled out by a p-value below {level} or by lying {outclassed} or more behind the "
+        "leader in AIC, where the exponential has a head start of {start}. The weight is its share in the intervals.",
+        level=f"{REJECT_LEVEL:g}",
+        outclassed=f"{OUTCLASSED:g}",
+        start=f"{HEAD_START:g}",
+    )
+    return Table("model-distributions", caption, data, columns)
+
+
+def _finding(subject: Subject, distribution: Distribution) -> Text:
+    if not distribution.tested:
+        return subject.say(
+            "The runs of {solver} are too few to identify a distribution; the exponential is assumed."
+        )
+    if distribution.family == "empirical":
+        return subject.say(
+            "None of six standard distributions fits the {effort} of {solver} (the {closest} comes closest), "
+            "so the predictions follow the measured quantiles.",
+            closest=distribution.closest,
+        )
+    p = next(verdict.p_value for verdict in distribution.verdicts if verdict.family == distribution.family)
+    return subject.say(
+        "The {effort} that {solver} needs is consistent with the {family} distribution{test}.",
+        family=distribution.family,
+        test=""
+        if p is None
+        else f" (Anderson–Darling test over the training {subject.terms.size}s, p-value {p_value(p)})",
+    )
+
+
+def distribution_part(subject: Subject, distribution: Distribution) -> Part:
+    finding = _finding(subject, distribution)
+    blocks: list[Block] = [finding]
+    if distribution.tested:
+        table = _family_table(subject, distribution)
+        shape: Text = ""
+        if (trend := distribution.shape) and trend.drifts:
+            shape = subject.say(
+                " The {closest} distribution's shape parameter {name} drifts from {first} at the smallest "
+                "training {size} to {last} at the largest (p-value {p}).",
+                closest=distribution.closest,
+                name=trend.name,
+                first=number(trend.first),
+                last=number(trend.last),
+                p=p_value(trend.p_value),
+            )
+        blocks = [
+            prose(
+                "{finding} {table} compares the candidates.{shape}", finding=finding, table=table, shape=shape
+            ),
+            table,
+        ]
+    blocks += diagnostic_blocks(subject, distribution.closest)
+    return Part([Section("Which distribution", blocks)], [finding])

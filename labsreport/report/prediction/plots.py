@@ -1,0 +1,153 @@
+"""Figures across sizes: the trend, and predictions against what was measured."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+
+from labsreport.analysis import Estimate, PlainModel, RestartAdvice, SizeSummary, TrendCurve, Validation
+from labsreport.report.formats import fixed, percent
+from labsreport.report.style import BLACK, BLUE, GREY, PALE, VERMILION, canvas, legend, log_axis, series
+from labsreport.report.terms import EFFORT_LABELS, Terms
+
+_PLAIN_TERMS = Terms()
+
+
+def _size_axis(ax: Axes, terms: Terms) -> None:
+    ax.set_xlabel(terms.axis_label)
+    ax.xaxis.set_major_locator(ticker.MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
+
+
+def _points(ax: Axes, estimates: Mapping[int, Estimate], label: str, hollow: bool = False) -> None:
+    """Measured values with their intervals. Where there is only a bound, a triangle points the way."""
+    known = {size: each for size, each in estimates.items() if 0 < each.value < np.inf}
+    if known:
+        value, low, high = np.array([[each.value, each.low, each.high] for each in known.values()]).T
+        ax.vlines(
+            list(known), np.where(low > 0, low, value), np.where(high < np.inf, high, value), BLACK, lw=0.6
+        )
+        face = "white" if hollow else BLACK
+        ax.plot(
+            list(known), value, "s" if hollow else "o", color=BLACK, mfc=face, ms=3, label=label, zorder=3
+        )
+    lower = {size: each.low for size, each in estimates.items() if each.value == np.inf and each.low > 0}
+    upper = {
+        size: each.high for size, each in estimates.items() if each.value == 0 and 0 < each.high < np.inf
+    }
+    for bounds, marker, name in [(lower, "^", "Lower bound"), (upper, "v", "Upper bound")]:
+        if bounds:
+            is_new = name not in ax.get_legend_handles_labels()[1]
+            ax.plot(list(bounds), list(bounds.values()), marker, color=GREY, label=name * is_new)
+
+
+def _trained_and_held_out(ax: Axes, estimates: Mapping[int, Estimate], train: Sequence[int]) -> None:
+    _points(ax, {size: each for size, each in estimates.items() if size in train}, "Training")
+    _points(
+        ax, {size: each for size, each in estimates.items() if size not in train}, "Held out", hollow=True
+    )
+
+
+def plot_rates(
+    plain: PlainModel,
+    summaries: Sequence[SizeSummary],
+    ax: Axes | None = None,
+    train: Sequence[int] | None = None,
+    variable: str = "evaluations",
+    terms: Terms = _PLAIN_TERMS,
+) -> Axes:
+    """λ at each size with the plain AS³D trend. Sizes outside `train` are drawn as held out."""
+    rates = {summary.size: summary.rate for summary in summaries}
+    with canvas(ax) as ax:
+        _trained_and_held_out(ax, rates, list(rates) if train is None else train)
+        ends = [min(rates), max(rates)]
+        ax.plot(ends, plain.rate(ends), color=VERMILION, label=f"Trend, $R^2$ = {fixed(plain.r_squared)}")
+        log_axis(ax, "y")
+        ax.set_ylabel(rf"Rate $\lambda$ (per {variable.removesuffix('s')})")
+        _size_axis(ax, terms)
+        legend(ax)
+        return ax
+
+
+def plot_trend(
+    curve: TrendCurve,
+    ax: Axes | None = None,
+    train: Sequence[int] | None = None,
+    variable: str = "evaluations",
+    terms: Terms = _PLAIN_TERMS,
+) -> Axes:
+    """The predicted mean or median with its 95% band, each form of trend, and the measured values."""
+    with canvas(ax) as ax:
+        _trained_and_held_out(ax, curve.observed, list(curve.observed) if train is None else train)
+        ax.fill_between(curve.sizes, curve.low, curve.high, color=PALE, linewidth=0, label="95% interval")
+        log_axis(ax, "y")
+        limits = ax.get_ylim()  # a rejected form may run far off
+        for index, (name, values) in enumerate(curve.rivals.items()):
+            look = series(index if index < 3 else 4) | {"linewidth": 0.8 if index else 1.2}
+            ax.plot(curve.sizes, values, label=name.capitalize(), **look)
+        ax.set(ylim=limits, ylabel=f"{curve.statistic.capitalize()} {EFFORT_LABELS[variable].lower()}")
+        _size_axis(ax, terms)
+        legend(ax)
+        return ax
+
+
+def plot_backtest(
+    validation: Validation, ax: Axes | None = None, variable: str = "evaluations", terms: Terms = _PLAIN_TERMS
+) -> Axes:
+    """Each size's predicted mean or median, as a bar over its 95% interval, against the measured one."""
+    checks = validation.checks
+    sizes = [check.size for check in checks]
+    value, low, high = np.array([[c.predicted.value, c.predicted.low, c.predicted.high] for c in checks]).T
+    with canvas(ax) as ax:
+        _points(ax, {check.size: check.empirical for check in checks}, "Measured")
+        width = float(np.clip(110 / len(checks), 2, 7))
+        ax.plot(sizes, value, "_", color=BLUE, markersize=width, markeredgewidth=1.3, label="Predicted")
+        log_axis(ax, "y")
+        bottom, top = ax.get_ylim()
+        # The first intervals rest on three sizes, and can span many decades.
+        low, high = np.maximum(low, bottom / 30), np.minimum(high, top * 30)
+        ax.vlines(sizes, low, high, PALE, linewidth=width, zorder=1, label="Its 95% interval")
+        ax.set_ylim(min(bottom, low.min()), max(top, high.max()))
+        ax.set_ylabel(f"{checks[0].statistic.capitalize()} {EFFORT_LABELS[variable].lower()}")
+        _size_axis(ax, terms)
+        legend(ax)
+        return ax
+
+
+def plot_achieved(
+    validation: Validation, ax: Axes | None = None, probability: float = 0.95, terms: Terms = _PLAIN_TERMS
+) -> Axes:
+    """The share of runs that succeeded within the budgets that promised `probability`."""
+    budgets = {c.size: b for c in validation.checks for b in c.budgets if b.probability == probability}
+    assured = {size: budget.achieved for size, budget in budgets.items() if budget.achieved}
+    plain = {size: budget.plain_achieved.value for size, budget in budgets.items() if budget.plain_achieved}
+    with canvas(ax) as ax:
+        low, high = [each.low for each in assured.values()], [each.high for each in assured.values()]
+        ax.vlines(list(assured), low, high, BLUE, linewidth=0.6)
+        ax.plot(list(assured), [each.value for each in assured.values()], "o", color=BLUE, label="Assured")
+        ax.plot(list(plain), list(plain.values()), "x", color=VERMILION, markeredgewidth=1, label="Plain")
+        ax.axhline(probability, color=GREY, linestyle="--", lw=0.8, label=f"Promised: {percent(probability)}")
+        ax.set_ylabel("Runs that succeeded within budget")
+        bottom = min(ax.get_ylim()[0], probability - 0.1)
+        ax.set_ylim(bottom, 1 + 0.03 * (1 - bottom))
+        ax.yaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10]))
+        ax.yaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))
+        _size_axis(ax, terms)
+        legend(ax)
+        return ax
+
+
+def plot_restarts(advice: RestartAdvice, ax: Axes | None = None) -> Axes:
+    """The expected effort to a success against the cutoff at which runs are started afresh."""
+    expected, unit = advice.expected, advice.variable
+    with canvas(ax) as ax:
+        ax.plot(advice.cutoffs, advice.costs, color=BLUE, label="With cutoff")
+        ax.axhline(expected.value, color=GREY, linestyle="--", linewidth=0.8, label="Without")
+        ax.axhspan(expected.low, expected.high, color=PALE, linewidth=0, zorder=0, label="Its 95% interval")
+        if advice.cutoff is not None:
+            ax.plot(advice.cutoff, advice.expected_with_cutoff, "o", color=VERMILION, label="Best cutoff")
+        log_axis(ax, "x")
+        log_axis(ax, "y")
+        ax.set(xlabel=f"Restart cutoff ({unit})", ylabel=f"Expected {unit} to success")
+        legend(ax)
+        return ax

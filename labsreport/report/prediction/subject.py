@@ -1,0 +1,63 @@
+"""The solver that the prediction sections are about: its runs, and the words for them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import LiteralString
+
+from labsreport import analysis
+from labsreport.analysis.survival import choose_variable
+from labsreport.report.document import Column, Figure, Math, Table, Text, prose
+from labsreport.report.formats import number, size_ranges
+from labsreport.report.terms import Terms, terms_of
+from labsreport.runs import Runs
+
+PROBABILITY = 0.95  # of the budgets that the prose quotes
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """`runs` are those of `solver` alone, and `summaries` cover all of their sizes."""
+
+    runs: Runs
+    solver: str
+    variable: str
+    terms: Terms
+    summaries: Sequence[analysis.SizeSummary]
+
+    @property
+    def effort(self) -> str:
+        return "number of evaluations" if self.variable == "evaluations" else "run time"
+
+    @property
+    def size_column(self) -> Column:
+        return Column(Math(self.terms.symbol), "size", str)
+
+    def amount(self, effort: float) -> str:
+        return f"{number(effort)} evaluations" if self.variable == "evaluations" else f"{number(effort)} s"
+
+    def sizes(self, sizes: Iterable[int]) -> str:
+        """'length 44', 'sizes 10, 20 and 40'."""
+        listed = set(sizes)
+        return f"{self.terms.size}{'s' * (len(listed) > 1)} {size_ranges(listed)}"
+
+    def say(self, template: LiteralString, /, **fields: "Text | int | Table | Figure") -> Text:
+        """`prose`, with the fields solver, effort, unit, per_unit, size and n filled in."""
+        words: dict[str, Text] = {
+            "solver": self.solver,
+            "effort": self.effort,
+            "unit": self.variable,
+            "per_unit": f"per {self.variable.removesuffix('s')}",
+            "size": self.terms.size,
+            "n": Math(self.terms.symbol),
+        }
+        return prose(template, **(words | fields))
+
+
+def choose_subject(runs: Runs, solver: str | None, variable: str | None) -> Subject:
+    """The given solver, else the first of those that reached the target at most sizes."""
+    if solver is None:
+        solved = runs.table[runs.table["success"]].groupby("solver")["size"].nunique()
+        solver = max(runs.solvers, key=lambda name: solved.get(name, 0))
+    own = runs.select(solver)
+    variable = choose_variable(own, variable)
+    return Subject(own, solver, variable, terms_of(runs), analysis.summarise_sizes(own, solver, variable))

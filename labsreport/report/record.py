@@ -1,0 +1,147 @@
+"""The reproducibility record: what was run, how it ended, and on what."""
+
+import platform
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from typing import Any
+
+import pandas as pd
+
+from labsreport.report.document import Block, Column, Section, Table, prose
+from labsreport.report.formats import counted, duration, exact, listing, size_ranges
+from labsreport.report.terms import terms_of
+from labsreport.runs import Runs
+
+_MOST_LISTED = 8
+_STUDY_ITEMS = {
+    "seed": "Campaign seed",
+    "started": "Started",
+    "saved": "Last saved",
+    "store_format": "Store format",
+}
+_LIBRARIES = ["labsreport", "NumPy", "SciPy", "pandas", "Matplotlib"]
+
+
+def _some(words: list[str]) -> str:
+    more = len(words) - _MOST_LISTED
+    return "; ".join(words[:_MOST_LISTED]) + f"; and {more:,} more" * (more > 0)
+
+
+def _by_size(runs: Runs, column: str) -> str:
+    """A column's values, with the sizes that have each if they differ."""
+    pairs = runs.table[["size", column]].drop_duplicates()
+    if pairs[column].nunique(dropna=False) == 1:
+        return exact(pairs[column].iloc[0])
+    groups = pairs.groupby(column)["size"]
+    return _some([f"{exact(value)} at {size_ranges(sizes)}" for value, sizes in groups])
+
+
+def _facts(runs: Runs) -> Iterator[tuple[str, str]]:
+    table, record, size = runs.table, runs.record, terms_of(runs).size
+    if sources := record.get("sources"):
+        yield "Read from", _some([str(source) for source in sources])
+    if runs.problem:
+        yield "Problem", "low-autocorrelation binary sequences" if runs.problem == "labs" else runs.problem
+    if table["value"].notna().any():
+        names = [name.replace("psl", "PSL") for name in table["objective"].unique() if name]
+        yield "Objective", ", ".join([*names, "maximised" if runs.maximise else "minimised"])
+    if runs.problem == "labs" and "skew" in table and table["skew"].any():
+        yield "Search space", "skew-symmetric sequences"
+    yield f"{size.capitalize()}s", size_ranges(table["size"].unique())
+    if (instances := table.groupby("size")["instance"].nunique()).max() > 1:
+        yield (
+            "Instances",
+            " to ".join(dict.fromkeys(map(exact, instances.agg(["min", "max"])))) + f" a {size}",
+        )
+    limits = {
+        "target": "Target",
+        "max_evaluations": "Limit on evaluations",
+        "max_seconds": "Limit on seconds",
+    }
+    for column, name in limits.items():
+        if table[column].notna().any():
+            yield name, _by_size(runs, column)
+    for key, name in _STUDY_ITEMS.items():
+        if key in record.get("study", {}):
+            yield name, str(record["study"][key])
+    machines = record.get("machines", [])
+    for key in dict.fromkeys(key for machine in machines for key in machine):
+        values = dict.fromkeys(str(machine[key]) for machine in machines if key in machine)
+        yield key if key == "labsreport" else key.replace("_", " ").capitalize(), _some(list(values))
+    if not machines:
+        yield "Machine", "not recorded with the runs"
+    versions = [f"{name} {version(name)}" for name in _LIBRARIES]
+    yield "Analysed with", listing([*versions, f"Python {platform.python_version()}"])
+
+
+def _outcome_table(runs: Runs) -> Table:
+    table = runs.table
+    counts = pd.crosstab(table["solver"], table["status"]).reindex(index=list(runs.solvers))
+    counts = counts.reindex(columns=["success", "limit", "stuck", "error"], fill_value=0)
+    spent = table.groupby("solver")[["evaluations", "seconds"]].sum(min_count=1).dropna(axis=1, how="all")
+    data = counts.assign(runs=counts.sum(axis=1)).join(spent).rename_axis(index="solver", columns=None)
+    columns = [
+        Column("Solver", "solver"),
+        Column("Runs", "runs"),
+        Column("Success", "success", group="Ended by"),
+    ]
+    columns += [Column(end.capitalize(), end, group="Ended by") for end in counts.columns[1:]]
+    columns += [Column("Evaluations", "evaluations", group="Total")] * ("evaluations" in spent)
+    columns += [Column("Time", "seconds", duration, "Total")] * ("seconds" in spent)
+    caption = (
+        "How the runs ended: by reaching the target, at a limit on effort, stuck (the solver gave up), "
+        "or in error (a crash or a wrong answer)."
+    )
+    return Table("record-outcomes", caption, data.reset_index(), columns)
+
+
+def _solver_table(solvers: Mapping[str, Mapping[str, Any]]) -> Table:
+    data = pd.DataFrame(
+        {
+            "solver": label,
+            "method": solver.get("summary") or None,
+            "settings": ", ".join(f"{k} = {v}" for k, v in solver.get("settings", {}).items()) or None,
+            "version": str(solver.get("version") or "") or None,
+        }
+        for label, solver in solvers.items()
+    ).dropna(axis="columns", how="all")
+    columns = [Column(name.capitalize(), name) for name in data.columns]
+    return Table("record-solvers", "The solvers and their settings.", data, columns)
+
+
+def _error_table(errors: pd.DataFrame) -> Table:
+    counts = errors.fillna({"reason": "not given"}).groupby(["solver", "reason"]).size()
+    most = counts.sort_values(ascending=False, kind="stable").head(_MOST_LISTED)
+    caption = "Why runs ended in error" + f": the commonest of {counted(len(counts), 'reason')}" * (
+        len(counts) > len(most)
+    )
+    columns = [
+        Column("Solver", "solver"),
+        Column("Runs", "runs"),
+        Column("Reason", "reason", lambda text: str(text)[:300]),
+    ]
+    return Table("record-errors", caption + ".", most.reset_index(name="runs"), columns)
+
+
+def record_section(runs: Runs) -> Section:
+    facts = Table(
+        "record",
+        "The experiment and its setting.",
+        pd.DataFrame(list(_facts(runs)), columns=["item", "value"]),
+        [Column("Item", "item"), Column("Value", "value")],
+    )
+    outcomes = _outcome_table(runs)
+    text = prose(
+        "{facts} records what was run and on what, and {outcomes} how the runs ended. The same runs and "
+        "software give the same report.",
+        facts=facts,
+        outcomes=outcomes,
+    )
+    blocks: list[Block] = [text, facts, outcomes]
+    described = runs.record.get("solvers", {})
+    if solvers := {label: described[label] for label in runs.solvers if label in described}:
+        blocks.append(_solver_table(solvers))
+    errors = runs.table[runs.table["status"] == "error"]
+    if len(errors) and "reason" in errors:
+        blocks.append(_error_table(errors))
+    return Section("Reproducibility record", blocks)
