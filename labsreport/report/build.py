@@ -25,7 +25,7 @@ def write_report(
     variable: str | None = None,
     pdf: bool = True,
 ) -> ReportFiles:
-    """Write report.html, report.tex, tables/ and figures/ into the folder `out`, and report.pdf if LaTeX is there.
+    """Write report.html, report.tex, tables/, figures/ and, with LaTeX, report.pdf into the folder `out`.
 
     An earlier report in the folder is replaced; no other file is touched.
 
@@ -107,10 +107,11 @@ def _problem(runs: Runs) -> Part:
         return Part()
     text = prose(
         r"A binary sequence $s_1, \dots, s_L$ of length $L$ has elements $+1$ and $-1$. Its aperiodic "
-        r"autocorrelation at lag $k$ is $C_k = \sum_{i=1}^{L-k} s_i s_{i+k}$, and the values at lags $k \ge 1$ are "
-        r"its sidelobes. The peak sidelobe level (PSL) is the largest $|C_k|$ among them, and the energy $E$ is the "
-        "sum of their squares. The solvers search for a sequence of least {objective}. Their effort is measured in "
-        "seconds, or in evaluations: the number of sequences whose objective they settled.",
+        r"autocorrelation at lag $k$ is $C_k = \sum_{i=1}^{L-k} s_i s_{i+k}$, and the values at lags $k \ge "
+        "1$ are its sidelobes. The peak sidelobe level (PSL) is the largest $|C_k|$ among them, and the "
+        "energy $E$ is the sum of their squares. The solvers search for a sequence of least {objective}. "
+        "Their effort is measured in seconds, or in evaluations: the number of sequences whose objective "
+        "they settled.",
         objective=listing(
             name.replace("psl", "PSL") or "PSL or energy" for name in runs.table["objective"].unique()
         ),

@@ -52,7 +52,8 @@ class Column:
         return [(self.show or _cell)(*row) for row in self.values(data).itertuples(index=False)]
 
     def is_numeric(self, data: pd.DataFrame) -> bool:
-        return self.values(data).dtypes.iloc[0].kind in "iuf"
+        first = self.values(data).iloc[:, 0]
+        return first.dtype.kind in "iuf" or bool(first.isna().all())
 
 
 def _cell(value: Any) -> str:

@@ -85,10 +85,15 @@ def p_value(p: Any) -> str:
     return "<0.001" if not pd.isna(p) and p < 0.001 else number(p, 2)
 
 
-def interval(low: Any, high: Any, digits: int = 2) -> str:
-    """Both ends of an interval, in brackets."""
+def interval(low: Any, high: Any, digits: int | None = None) -> str:
+    """Both ends of an interval: to two digits, or to three if it is narrow.
+
+    >>> interval(12.34, 56.78), interval(12.34, 12.81)
+    ('[12, 57]', '[12.3, 12.8]')
+    """
     if pd.isna(low) and pd.isna(high):
         return MISSING
+    digits = digits or (3 if 0 < low <= high < 1.3 * low else 2)
     return f"[{number(low, digits)}, {number(high, digits)}]"
 
 

@@ -1,5 +1,6 @@
 """A document as LaTeX that pdflatex compiles with the packages of a small TeX installation."""
 
+import math
 import re
 import textwrap
 import unicodedata
@@ -14,7 +15,7 @@ from labsreport.report.document import Document, Math, Ref, Table, Text, pieces
 from labsreport.report.formats import RAISED_RUN, lowered
 from labsreport.report.layout import column_groups, environment
 
-PAGE_LINES = 44  # of a table's body; a longer table is continued
+_PAGE_LINES = 46  # of a table's body; a longer table is continued
 _LINE_CHARACTERS = 112  # about what a line of a table holds
 
 # What pylatexenc can spell without further packages or fonts. Anything else is romanised.
@@ -33,7 +34,7 @@ _ENCODER = latexencode.UnicodeToLatexEncoder(
         _rule(r"([-,'])(?=\1)", r"\1\\kern0pt{}"),  # no ligatures
         _rule("`", r"{\\textasciigrave}"),
         _rule('"', r"{\\textquotedbl}"),
-        _rule("\xa0×\xa0", r"\\ensuremath{{}\\times{}}"),
+        _rule("\xa0×\xa0", r"\\ensuremath{\\,{\\times}\\,}"),
         _rule("ű", r"\\H{u}"),  # pylatexenc 2 gives these a single accent
         _rule("Ű", r"\\H{U}"),
         "defaults",
@@ -124,6 +125,21 @@ def _wrap_width(numeric: list[bool], widths: list[int]) -> int:
     return 18
 
 
+def _pages(rows: list[list[list[str]]]) -> list[list[list[str]]]:
+    """Deal rows, whose cells are lists of lines, to as few pages as will do, and evenly."""
+    heights = [max(map(len, row)) for row in rows]
+    share = sum(heights) / max(1, math.ceil(sum(heights) / _PAGE_LINES))
+    pages: list[list[list[str]]] = [[]]
+    used = 0
+    for row, height in zip(rows, heights, strict=True):
+        if used and (used >= share or used + height > _PAGE_LINES):
+            pages.append([])
+            used = 0
+        used += height
+        pages[-1].append([_stacked(cell, "t", "l") for cell in row])
+    return pages
+
+
 def _grid(table: Table) -> _Grid:
     columns = list(table.columns)
     cells = [column.cells(table.data) for column in columns]
@@ -132,20 +148,13 @@ def _grid(table: Table) -> _Grid:
     limit = _wrap_width(numeric, widths)
     alignment = "".join("r" if fixed else "l" for fixed in numeric)
 
-    pages: list[list[list[str]]] = [[]]
-    used = 0
-    for row in zip(*cells, strict=True):
-        lines = [
+    rows = [
+        [
             _cell_lines(cell, None if fixed else limit, column.code)
             for cell, column, fixed in zip(row, columns, numeric, strict=True)
         ]
-        height = max(map(len, lines))
-        if used and used + height > PAGE_LINES:
-            pages.append([])
-            used = 0
-        used += height
-        pages[-1].append([_stacked(cell, "t", "l") for cell in lines])
-
+        for row in zip(*cells, strict=True)
+    ]
     groups, last = [], 0
     for name, members in column_groups(table):
         first, last = last + 1, last + len(members)
@@ -155,7 +164,7 @@ def _grid(table: Table) -> _Grid:
         _stacked(_heading_lines(column.heading, max(12, min(width, limit))), "b", align)
         for column, width, align in zip(columns, widths, alignment, strict=True)
     ]
-    return _Grid(alignment, groups, headings, pages)
+    return _Grid(alignment, groups, headings, _pages(rows))
 
 
 @cache

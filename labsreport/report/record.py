@@ -44,7 +44,7 @@ def _facts(runs: Runs) -> Iterator[tuple[str, str]]:
         yield "Problem", "low-autocorrelation binary sequences" if runs.problem == "labs" else runs.problem
     if table["value"].notna().any():
         names = [name.replace("psl", "PSL") for name in table["objective"].unique() if name]
-        yield "Objective", ", ".join([*names, "maximised" if runs.maximise else "minimised"])
+        yield "Objective", f"{listing(names) or 'the value'}, {'maximised' if runs.maximise else 'minimised'}"
     if runs.problem == "labs" and "skew" in table and table["skew"].any():
         yield "Search space", "skew-symmetric sequences"
     yield f"{size.capitalize()}s", size_ranges(table["size"].unique())

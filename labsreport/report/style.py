@@ -1,6 +1,7 @@
 """The look of figures: one column wide, and legible in greyscale and to the colour-blind."""
 
 import math
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -8,6 +9,7 @@ from functools import cache
 from typing import Any, Literal
 
 import matplotlib.style
+import numpy as np
 from anyascii import anyascii
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
@@ -109,12 +111,20 @@ def plain(text: str, width: int = 34) -> str:
     return "\N{ZERO WIDTH SPACE}" + label if label.startswith("_") else label
 
 
+def _legend_columns(labels: Sequence[str]) -> int:
+    """As many as fit the axes' width, which holds about 56 characters; a key and its gaps take 7."""
+    lengths = [max(map(len, re.sub(r"[$^_]", "", label).split("\n"))) for label in labels]
+    for count in range(len(labels), 1, -1):
+        if sum(column.max() + 7 for column in np.array_split(lengths, count)) <= 56:
+            return math.ceil(len(labels) / math.ceil(len(labels) / count))
+    return 1
+
+
 def legend(ax: Axes, title: str | None = None) -> None:
     """The labelled artists' legend, above the axes, where it hides no data."""
     handles, labels = ax.get_legend_handles_labels()
     if not labels:
         return
-    longest = max(len(line) for label in labels for line in label.split("\n"))
     size = ax.xaxis.label.get_fontproperties().get_size_in_points() - 0.5
     ax.legend(
         handles,
@@ -122,7 +132,7 @@ def legend(ax: Axes, title: str | None = None) -> None:
         title=title,
         loc="lower right",
         bbox_to_anchor=(1, 1),
-        ncols=max(1, min(len(labels), 50 // (longest + 7))),
+        ncols=_legend_columns(labels),
         frameon=False,
         fontsize=size,
         title_fontsize=size,

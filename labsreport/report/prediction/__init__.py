@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from labsreport import analysis
+from labsreport.analysis.prediction.distribution import identify_distribution
 from labsreport.errors import InputError
 from labsreport.report.document import Part, Section, joined
 from labsreport.report.prediction.as3d import as3d_part, size_table
-from labsreport.report.prediction.distributions import diagnostic_blocks, distribution_part
-from labsreport.report.prediction.method import method_section
+from labsreport.report.prediction.distributions import distribution_part
+from labsreport.report.prediction.method import method_section, on_failures
 from labsreport.report.prediction.planning import planning_part, restart_part
 from labsreport.report.prediction.published import published_part
 from labsreport.report.prediction.solvers import solvers_part
@@ -41,7 +42,7 @@ def prediction_part(
         Part([method_section(subject, model)]),
         as3d := as3d_part(subject, model, validation),
         published := published_part(subject, model),
-        distribution := distribution_part(subject, model.distribution),
+        distribution := distribution_part(subject, model.distribution, model.train),
         trend := trend_part(subject, model),
         backtest_part(subject, model),
         planning := planning_part(subject, planner),
@@ -57,10 +58,24 @@ def prediction_part(
 
 
 def _without_model(subject: Subject, reason: str) -> Part:
+    """What each size shows by itself."""
     omitted = Part(omissions=[f"Trend, validation, backtest and budgets: {reason}."])
-    if not any(summary.successes for summary in subject.summaries):
+    solved = [summary for summary in subject.summaries if summary.successes and summary.mean.value > 0]
+    if not solved:
         return omitted
-    table = size_table(subject)
+    table, largest = size_table(subject), solved[-1]
+    finding = subject.say(
+        "At {size} {at}, {solver} spends {mean} for each success. The runs allow no prediction for other "
+        "{size}s.",
+        at=largest.size,
+        mean=subject.amount(largest.mean.value),
+    )
     text = subject.say("{table} gives the {effort} that {solver} needs to reach its target.", table=table)
-    section = Section("Effort to reach the target", [text, table, *diagnostic_blocks(subject, "exponential")])
-    return joined([Part([section]), omitted, restart_part(subject)])
+    return joined(
+        [
+            Part([Section("Effort to reach the target", [text, *on_failures(subject), table])], [finding]),
+            distribution_part(subject, identify_distribution(solved), [summary.size for summary in solved]),
+            omitted,
+            restart_part(subject),
+        ]
+    )

@@ -11,7 +11,7 @@ from labsreport.report.document import Block, Column, Figure, Math, Part, Sectio
 from labsreport.report.formats import fixed, number, p_value, percent
 from labsreport.report.prediction.cells import difference, interval_column, share_range, spread, value_column
 from labsreport.report.prediction.distributions import wants_log_bins
-from labsreport.report.prediction.formulas import plain_formula
+from labsreport.report.prediction.formulas import plain_formula, r_squared
 from labsreport.report.prediction.plots import plot_rates
 from labsreport.report.prediction.size_plots import plot_histogram
 from labsreport.report.prediction.subject import PROBABILITY, Subject
@@ -54,7 +54,8 @@ def size_table(subject: Subject) -> Table:
         "for the fitted rate, but not for the number of tests."
     )
     caption = subject.say(
-        r"The runs of {solver} at each {size}. The rate $\lambda$ is the number of successes {per_unit}.{test}",
+        r"The runs of {solver} at each {size}. The rate $\lambda$ is the number of successes {per_unit}; "
+        "its interval takes the runs to be exponential.{test}",
         test=test if tested else "",
     )
     return Table("as3d-by-size", caption, data, columns)
@@ -66,9 +67,9 @@ def _histogram(subject: Subject, model: Model) -> list[Figure]:
         return []
     summary, fit = fitted[-1]
     caption = subject.say(
-        r"The {effort} of {count} runs at {n} = {at}, and the exponential density with $\lambda$ = {rate}.",
+        r"The {effort} of {count} runs at {at}, and the exponential density with $\lambda$ = {rate}.",
         count=f"{summary.runs:,}",
-        at=summary.size,
+        at=subject.at(summary.size),
         rate=number(1 / fit.centre),
     )
     diagnostics = summary.diagnostics(EXPONENTIAL.name, wants_log_bins(subject))
@@ -171,9 +172,9 @@ def verdict(subject: Subject, validation: Validation) -> Text:
 def as3d_part(subject: Subject, model: Model, validation: Validation | None) -> Part:
     shown = {*model.train, *(check.size for check in (validation.checks if validation else ()))}
     trend = subject.say(
-        "{formula}, with $R^2$ = {r_squared} on the logarithms",
+        "{formula}, with {r_squared} on the logarithms",
         formula=plain_formula(model.plain, subject.terms.symbol),
-        r_squared=fixed(model.plain.r_squared),
+        r_squared=r_squared(model.plain.r_squared),
     )
     rates = Figure(
         "as3d-trend",
@@ -214,8 +215,8 @@ def as3d_part(subject: Subject, model: Model, validation: Validation | None) -> 
             verdict(subject, validation),
         )
         text = subject.say(
-            "{budgets} and {rates} hold the predictions against the runs at {held_out}, which the fit has not "
-            "seen. There {outcome}{typical}",
+            "{budgets} and {rates} hold the predictions against the runs at {held_out}, which the fit has "
+            "not seen. There {outcome}{typical}",
             budgets=budgets,
             rates=rate_table,
             held_out=held_out,

@@ -1,4 +1,4 @@
-"""Estimates as columns of a table and as printed cells. Where the runs give only a bound, the cell says so."""
+"""Estimates as columns of a table. Where the runs give only a bound, the printed cell says so."""
 
 import math
 from collections.abc import Iterable
@@ -41,7 +41,11 @@ def difference(share: Any) -> str:
     """A signed relative difference."""
     if pd.isna(share):
         return MISSING
-    return "0%" if abs(share) < 0.005 else "+" * (share > 0) + percent(share)
+    if abs(share) < 0.005:
+        return "0%"
+    if share <= -0.995:
+        return "<−99%"
+    return f"+{number(100 * share, 2)}%" if share >= 1 else "+" * int(share > 0) + percent(share)
 
 
 def share_range(shares: Iterable[float]) -> str:

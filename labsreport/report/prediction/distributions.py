@@ -10,7 +10,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from labsreport.analysis import Distribution, SizeSummary
-from labsreport.analysis.prediction.distribution import HEAD_START, OUTCLASSED, REJECT_LEVEL
 from labsreport.analysis.prediction.families import FAMILIES
 from labsreport.report.document import Block, Column, Figure, Part, Section, Table, Text, prose
 from labsreport.report.formats import fixed, number, p_value, percent
@@ -85,7 +84,7 @@ def _grids(subject: Subject, summaries: Sequence[SizeSummary], family: str) -> l
             f"Survival curves at {{}}: the Kaplan–Meier estimate (solid) with its 95% band, and the fitted "
             f"{family} distribution (dashed).",
             lambda ax, summary: draw_survival(ax, summary, plotted[summary.size], unit(summary)),
-            (scaled, "Share still running"),
+            (scaled, "Share short of the target"),
             "x" * log,
         ),
     ]
@@ -101,7 +100,7 @@ def _grids(subject: Subject, summaries: Sequence[SizeSummary], family: str) -> l
                     f"model-{name}" + f"-{index + 1}" * (count > 1),
                     caption.format(subject.sizes(summary.size for summary in group)),
                     partial(_draw_grid, subject, group, draw, labels, log_axes),
-                    height=max(1.8, 0.4 + rows * _PANEL_HEIGHT * (1.25 if rows < 5 else 1)),
+                    height=max(2.0, 0.4 + rows * _PANEL_HEIGHT * (1.25 if rows < 5 else 1)),
                     grid=(rows, min(_ACROSS, len(group))),
                     shared=True,
                 )
@@ -109,7 +108,7 @@ def _grids(subject: Subject, summaries: Sequence[SizeSummary], family: str) -> l
     return figures
 
 
-def diagnostic_blocks(subject: Subject, family: str) -> list[Block]:
+def _diagnostic_blocks(subject: Subject, family: str) -> list[Block]:
     fitted = [summary for summary in subject.summaries if summary.fit(FAMILIES[family])]
     if not fitted:
         return []
@@ -130,7 +129,7 @@ def diagnostic_blocks(subject: Subject, family: str) -> list[Block]:
     return [text, *figures]
 
 
-def _family_table(subject: Subject, distribution: Distribution) -> Table:
+def _family_table(subject: Subject, distribution: Distribution, sizes: str) -> Table:
     data = pd.DataFrame([asdict(verdict) for verdict in distribution.verdicts]).sort_values(
         "aic", kind="stable"
     )
@@ -142,48 +141,44 @@ def _family_table(subject: Subject, distribution: Distribution) -> Table:
         Column("Weight", "weight", percent),
     ]
     caption = subject.say(
-        "The candidate distributions, each fitted to all training {size}s at once. ΔAIC is Akaike's information "
-        "criterion less the best one. The p-value is that of the Anderson–Darling statistics summed over the "
-        "{size}s. A distribution is ruled out by a p-value below {level} or by lying {outclassed} or more behind the "
-        "leader in AIC, where the exponential has a head start of {start}. The weight is its share in the intervals.",
-        level=f"{REJECT_LEVEL:g}",
-        outclassed=f"{OUTCLASSED:g}",
-        start=f"{HEAD_START:g}",
+        "The candidate distributions, fitted to the runs at {sizes}. ΔAIC is Akaike's information criterion "
+        "less the best one. The p-value is that of the Anderson–Darling statistics summed over the {size}s. "
+        "A distribution is ruled out if it fails that test or lies far behind in AIC, and the exponential is "
+        "kept unless the runs speak against it. The weight is a distribution's share in the intervals.",
+        sizes=sizes,
     )
     return Table("model-distributions", caption, data, columns)
 
 
-def _finding(subject: Subject, distribution: Distribution) -> Text:
+def _finding(subject: Subject, distribution: Distribution, sizes: str) -> Text:
     if not distribution.tested:
         return subject.say(
             "The runs of {solver} are too few to identify a distribution; the exponential is assumed."
         )
     if distribution.family == "empirical":
         return subject.say(
-            "None of six standard distributions fits the {effort} of {solver} (the {closest} comes closest), "
-            "so the predictions follow the measured quantiles.",
+            "None of six standard distributions fits the {effort} of {solver} (the {closest} comes closest).",
             closest=distribution.closest,
         )
     p = next(verdict.p_value for verdict in distribution.verdicts if verdict.family == distribution.family)
     return subject.say(
         "The {effort} that {solver} needs is consistent with the {family} distribution{test}.",
         family=distribution.family,
-        test=""
-        if p is None
-        else f" (Anderson–Darling test over the training {subject.terms.size}s, p-value {p_value(p)})",
+        test="" if p is None else f" (Anderson–Darling test at {sizes}, p-value {p_value(p)})",
     )
 
 
-def distribution_part(subject: Subject, distribution: Distribution) -> Part:
-    finding = _finding(subject, distribution)
+def distribution_part(subject: Subject, distribution: Distribution, fitted_to: Sequence[int]) -> Part:
+    sizes = subject.sizes(fitted_to)
+    finding = _finding(subject, distribution, sizes)
     blocks: list[Block] = [finding]
     if distribution.tested:
-        table = _family_table(subject, distribution)
+        table = _family_table(subject, distribution, sizes)
         shape: Text = ""
         if (trend := distribution.shape) and trend.drifts:
             shape = subject.say(
                 " The {closest} distribution's shape parameter {name} drifts from {first} at the smallest "
-                "training {size} to {last} at the largest (p-value {p}).",
+                "{size} to {last} at the largest (p-value {p}).",
                 closest=distribution.closest,
                 name=trend.name,
                 first=number(trend.first),
@@ -196,5 +191,5 @@ def distribution_part(subject: Subject, distribution: Distribution) -> Part:
             ),
             table,
         ]
-    blocks += diagnostic_blocks(subject, distribution.closest)
+    blocks += _diagnostic_blocks(subject, distribution.closest)
     return Part([Section("Which distribution", blocks)], [finding])

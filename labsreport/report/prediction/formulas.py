@@ -18,6 +18,10 @@ def _number(value: float, digits: int = 3) -> str:
     return mantissa.rstrip(".") + (rf" \times 10^{{{int(exponent)}}}" if exponent else "")
 
 
+def r_squared(value: float, decimals: int = 3) -> Math:
+    return Math(f"R^2 = {value:z.{decimals}f}")
+
+
 def plain_formula(plain: PlainModel, symbol: str, digits: int = 3) -> Math:
     return Math(rf"\lambda({symbol}) = {_number(plain.a, digits)}\,e^{{{_number(-plain.b)}\,{symbol}}}")
 

@@ -1,7 +1,7 @@
 """The method in brief, for a reader who has not seen the paper."""
 
 from labsreport.analysis import Model
-from labsreport.report.document import Block, Equation, Section
+from labsreport.report.document import Block, Equation, Section, Text
 from labsreport.report.formats import exact
 from labsreport.report.prediction.subject import Subject
 
@@ -28,7 +28,8 @@ def method_section(subject: Subject, model: Model) -> Section:
         ),
         Equation(rf"\lambda({n}) = a\,e^{{-b{n}}}, \qquad x_p = -\ln(1-p)/\lambda({n}),"),
         subject.say(
-            "where $x_p$ is the budget within which a run succeeds with probability $p$. The fit uses {train}.",
+            "where $x_p$ is the budget within which a run succeeds with probability $p$. The fit uses "
+            "{train}.",
             train=subject.sizes(model.train),
         ),
         subject.say(
@@ -38,13 +39,19 @@ def method_section(subject: Subject, model: Model) -> Section:
             "average over this uncertainty, and so is the one to book."
         ),
     ]
-    if any(summary.successes < summary.runs for summary in subject.summaries):
-        blocks.append(
-            subject.say(
-                "No failed run is dropped. One that a limit stopped is censored there, and one that got stuck "
-                r"or ended in error never succeeds. Thus $\lambda$ is the number of successes over the {unit} "
-                r"that all runs spent, the mean is $1/\lambda$, and quantiles come from the Kaplan–Meier "
-                "curve. A value after > or < is a bound, which is all that the runs give."
-            )
+    notes = [" ".join(model.notes)] * bool(model.notes)
+    return Section("Method of prediction", [*blocks, *on_failures(subject), *notes])
+
+
+def on_failures(subject: Subject) -> list[Text]:
+    """How failed runs count, if there are any."""
+    if all(summary.successes == summary.runs for summary in subject.summaries):
+        return []
+    return [
+        subject.say(
+            "No failed run is dropped. One that a limit stopped is censored there, and one that got stuck or "
+            r"ended in error never succeeds. Thus the rate $\lambda$ is the number of successes over the "
+            r"{unit} that all runs spent, the mean is $1/\lambda$, and quantiles come from the Kaplan–Meier "
+            "curve. A value after > or < is a bound, which is all that the runs give."
         )
-    return Section("Method of prediction", blocks)
+    ]

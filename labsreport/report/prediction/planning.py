@@ -11,7 +11,7 @@ from labsreport import analysis
 from labsreport.analysis import Model
 from labsreport.errors import InputError
 from labsreport.report.document import Block, Calculator, Column, Figure, Part, Section, Table, Text
-from labsreport.report.formats import duration, number, percent
+from labsreport.report.formats import duration, interval, number, percent
 from labsreport.report.prediction.cells import interval_column, spread, value_column
 from labsreport.report.prediction.plots import plot_restarts
 from labsreport.report.prediction.subject import PROBABILITY, Subject
@@ -84,17 +84,19 @@ def planning_part(subject: Subject, model: Model) -> Part:
     if rows:
         table, first = _plan_table(subject, model, pd.DataFrame(rows)), rows[0]
         finding = subject.say(
-            "For a {promise} chance of success at {size} {at}, allow {solver} {assured} (the assured budget; "
-            "the best estimate is {value}, with a 95% interval from {low} to {high}).",
+            "For a {promise} chance of success at {size} {at}, a run of {solver} should be given {assured}. "
+            "This is the assured budget by the model of {train}; its best estimate is {value}, with the 95% "
+            "interval {interval}.",
+            train=subject.sizes(model.train),
             promise=percent(PROBABILITY),
             at=first["size"],
             assured=subject.amount(first["assured"]),
             value=number(first["budget"]),
-            low=number(first["budget_low"], 2),
-            high=number(first["budget_high"], 2),
+            interval=interval(first["budget_low"], first["budget_high"]),
         )
         text = subject.say(
-            "{finding} {table} gives the {size}s that would continue the campaign, as far as the model holds.",
+            "{finding} {table} gives the {size}s that would continue the campaign, as far as the model "
+            "holds.",
             finding=finding,
             table=table,
         )
@@ -114,30 +116,30 @@ def planning_part(subject: Subject, model: Model) -> Part:
 
 def restart_part(subject: Subject) -> Part:
     """Advice at the largest size that can give any."""
-    reason = "no run succeeded"
+    reasons = []
     for summary in [summary for summary in subject.summaries if summary.successes][::-1][:_STEPS_AHEAD]:
         try:
             advice = analysis.restart_advice(subject.runs, summary.size, variable=subject.variable)
             break
         except InputError as error:
-            reason = str(error)
+            reasons.append(str(error))
     else:
-        return Part(omissions=[f"Restarts and several cores: {reason}."])
+        return Part(omissions=[f"Restarts and several cores: {reasons[0]}."])
 
     figure = Figure(
         "planning-restarts",
         subject.say(
-            "Expected {unit} to a success at {n} = {at}, if every run is started afresh at a cutoff.",
-            at=advice.size,
+            "Expected {unit} to a success at {at}, if every run is started afresh at a cutoff.",
+            at=subject.at(advice.size),
         ),
         partial(plot_restarts, advice),
-        height=2.0,
+        height=2.1,
     )
     table = Table(
         "planning-cores",
         subject.say(
-            "Expected {unit} on each core until the first of several independent runs succeeds, at {n} = {at}.",
-            at=advice.size,
+            "Expected {unit} on each core until the first of several independent runs succeeds, at {at}.",
+            at=subject.at(advice.size),
         ),
         pd.DataFrame([asdict(count) for count in advice.cores]),
         [
@@ -155,8 +157,8 @@ def restart_part(subject: Subject) -> Part:
     most = advice.cores[-1]
     text = subject.say(
         "At {size} {at} a success costs {expected} on average. {restarts} ({figure}). Independent runs on "
-        "{cores} cores find the first solution {speedup} times as fast as one core ({table}); the figures for "
-        "many cores rest on the few shortest of the {runs} runs.",
+        "{cores} cores find the first solution {speedup} times as fast as one core ({table}); the figures "
+        "for many cores rest on the few shortest of the {runs} runs.",
         at=advice.size,
         expected=subject.amount(advice.expected.value),
         restarts=restarts,

@@ -61,7 +61,7 @@ def plot_rates(
     with canvas(ax) as ax:
         _trained_and_held_out(ax, rates, list(rates) if train is None else train)
         ends = [min(rates), max(rates)]
-        ax.plot(ends, plain.rate(ends), color=VERMILION, label=f"Trend, $R^2$ = {fixed(plain.r_squared)}")
+        ax.plot(ends, plain.rate(ends), color=VERMILION, label=f"Trend, $R^2$ = {fixed(plain.r_squared, 3)}")
         log_axis(ax, "y")
         ax.set_ylabel(rf"Rate $\lambda$ (per {variable.removesuffix('s')})")
         _size_axis(ax, terms)
@@ -148,6 +148,6 @@ def plot_restarts(advice: RestartAdvice, ax: Axes | None = None) -> Axes:
             ax.plot(advice.cutoff, advice.expected_with_cutoff, "o", color=VERMILION, label="Best cutoff")
         log_axis(ax, "x")
         log_axis(ax, "y")
-        ax.set(xlabel=f"Restart cutoff ({unit})", ylabel=f"Expected {unit} to success")
+        ax.set(xlabel=f"Restart cutoff ({unit})", ylabel=f"{unit.capitalize()} per success")
         legend(ax)
         return ax

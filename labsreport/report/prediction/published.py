@@ -6,8 +6,8 @@ import pandas as pd
 
 from labsreport.analysis import Model, PlainModel
 from labsreport.report.document import Column, Part, Section, Table
-from labsreport.report.formats import fixed, number, percent
-from labsreport.report.prediction.formulas import plain_formula
+from labsreport.report.formats import number, percent
+from labsreport.report.prediction.formulas import plain_formula, r_squared
 from labsreport.report.prediction.subject import Subject
 
 # Herzog, Brest and Bošković, "The AS³D Approach and Low Autocorrelation Binary Sequence Problem":
@@ -19,8 +19,8 @@ _BUDGET_LENGTH, _TARGET = 44, 3
 
 _STEERING = {
     "saw": "This walk moves to the neighbour of least energy, and tests the PSL of every neighbour. The energy "
-    "tells apart the many neighbours that tie on PSL, which is why steering by it needs fewer evaluations than "
-    "steering by the PSL itself, as the solver saw-psl does.",
+    "tells apart the many neighbours that tie on PSL, which is why steering by it needs fewer evaluations "
+    "than steering by the PSL itself, as the solver saw-psl does.",
     "saw-psl": "This walk is the literal reading: it moves to the neighbour of least PSL.",
 }
 
@@ -85,13 +85,13 @@ def published_part(subject: Subject, model: Model) -> Part:
             "the published walk."
         )
     text = subject.say(
-        "This experiment follows “The AS³D Approach and Low Autocorrelation Binary Sequence Problem” by Herzog, "
-        "Brest and Bošković, who publish {paper} with $R^2$ = {paper_r} for a self-avoiding walk at lengths "
-        "29–43; these runs give {ours} with $R^2$ = {our_r}. {table} compares the results. {finding}",
+        "This experiment follows “The AS³D Approach and Low Autocorrelation Binary Sequence Problem” by "
+        "Herzog, Brest and Bošković, who publish {paper} with {paper_r} for a self-avoiding walk at "
+        "lengths 29–43; these runs give {ours} with {our_r}. {table} compares the results. {finding}",
         paper=plain_formula(PAPER, "L", digits=5),
-        paper_r=fixed(PAPER.r_squared),
+        paper_r=r_squared(PAPER.r_squared, 2),
         ours=plain_formula(model.plain, "L"),
-        our_r=fixed(model.plain.r_squared),
+        our_r=r_squared(model.plain.r_squared),
         table=table,
         finding=" ".join(findings),
     )

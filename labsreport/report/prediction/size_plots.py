@@ -54,7 +54,7 @@ def plot_histogram(diagnostics: Diagnostics, ax: Axes | None = None, variable: s
     with canvas(ax) as ax:
         draw_histogram(ax, diagnostics)
         _effort_axis(ax, "x", diagnostics)
-        linear_axis(ax, "y")
+        linear_axis(ax, "y", 6)
         per = "decade" if _has_log_bins(diagnostics) else variable.removesuffix("s")
         ax.set(xlabel=EFFORT_LABELS[variable], ylabel=f"Probability density (per {per})")
         ax.margins(x=0.02)

@@ -32,12 +32,18 @@ class Subject:
     def size_column(self) -> Column:
         return Column(Math(self.terms.symbol), "size", str)
 
+    def at(self, size: int) -> Math:
+        return Math(f"{self.terms.symbol} = {size}")
+
     def amount(self, effort: float) -> str:
         return f"{number(effort)} evaluations" if self.variable == "evaluations" else f"{number(effort)} s"
 
     def sizes(self, sizes: Iterable[int]) -> str:
-        """'length 44', 'sizes 10, 20 and 40'."""
-        listed = set(sizes)
+        """'length 44', 'sizes 10, 20 and 40', or 'sizes 10–80' for all that were run in that range."""
+        listed = sorted(set(sizes))
+        between = [summary.size for summary in self.summaries if listed[0] <= summary.size <= listed[-1]]
+        if len(listed) > 3 and listed == between:
+            return f"{self.terms.size}s {listed[0]}–{listed[-1]}"
         return f"{self.terms.size}{'s' * (len(listed) > 1)} {size_ranges(listed)}"
 
     def say(self, template: LiteralString, /, **fields: "Text | int | Table | Figure") -> Text:

@@ -11,7 +11,7 @@ from labsreport.report.document import Column, Figure, Math, Part, Section, Tabl
 from labsreport.report.formats import fixed, listing, number, percent
 from labsreport.report.prediction.as3d import verdict
 from labsreport.report.prediction.cells import interval_column, spread, value_column
-from labsreport.report.prediction.formulas import trend_formula
+from labsreport.report.prediction.formulas import r_squared, trend_formula
 from labsreport.report.prediction.plots import plot_achieved, plot_backtest, plot_trend
 from labsreport.report.prediction.subject import PROBABILITY, Subject
 
@@ -34,10 +34,10 @@ def _trend_table(subject: Subject, model: Model) -> Table:
         Column("Weight", "weight", percent),
     ]
     caption = subject.say(
-        "The forms of trend, fitted to the logarithm of the {statistic} at {train}. Scatter is the standard "
-        "deviation of that logarithm about the trend, beyond sampling error{at_one}. Miss is the typical factor "
-        "by which the form, fitted to the {size}s below, missed the next one. The weight is its share in the "
-        "predictions.",
+        "The forms of trend, fitted to the logarithm of the {statistic} at {train}. Scatter is the "
+        "standard deviation of that logarithm about the trend, beyond sampling error{at_one}. Miss is the "
+        "typical factor by which the form, fitted to the {size}s below, missed the next one. The weight is "
+        "its share in the predictions.",
         statistic=model.trend.statistic,
         train=subject.sizes(model.train),
         at_one=prose(", where $c = 1$") if model.trend.regressors else "",
@@ -53,12 +53,13 @@ def _finding(subject: Subject, model: Model) -> Text:
         size=subject.terms.size,
     )
     return subject.say(
-        "The {statistic} {effort} is best described by the {form} trend {formula}{count} ($R^2$ = {r_squared}).{rivals}",
+        "The {statistic} {effort} of {solver} is best described by the {form} trend {formula}{count} "
+        "({r_squared}).{rivals}",
         statistic=model.trend.statistic,
         form=chosen.name,
         formula=trend_formula(chosen, subject.terms.symbol),
         count=count if model.trend.regressors else "",
-        r_squared=fixed(chosen.r_squared, 3),
+        r_squared=r_squared(chosen.r_squared),
         rivals=f" The data do not rule out the {listing(rivals)} form{'s' * (len(rivals) > 1)}."
         * bool(rivals),
     )
@@ -129,8 +130,8 @@ def backtest_part(subject: Subject, model: Model) -> Part:
         Figure(
             "model-backtest",
             subject.say(
-                "The {statistic} at each {size} as predicted from the smaller ones, and as measured, with 95% "
-                "intervals. A very wide interval is cut at the frame.",
+                "The {statistic} at each {size} as predicted from the smaller ones, and as measured, with "
+                "95% intervals. A very wide interval is cut at the frame.",
                 statistic=statistic,
             ),
             partial(plot_backtest, backtest, variable=subject.variable, terms=subject.terms),
