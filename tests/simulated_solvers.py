@@ -17,7 +17,7 @@ def timed_runs(times, size=20, cutoff=None, **columns):
 
 
 def traced_runs(solvers=3, sizes=4, runs=30, steps=8, seed=0):
-    """Each solver is slower than the one before. Runs improve in `steps` steps towards 10, unless a limit stops them."""
+    """Each solver is slower than the one before. Runs step down towards 10, unless a limit stops them."""
     rng = np.random.default_rng(seed)
     solver, size, _ = (axis.ravel() for axis in np.indices((solvers, sizes, runs)))
     mean = 1e3 * 1.4**size * 1.5**solver

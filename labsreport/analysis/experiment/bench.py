@@ -41,7 +41,7 @@ class Bench:
     @cached_property
     def instance(self) -> Rows:
         """A number for each run's instance; instances of two sizes never share one."""
-        return self.table.groupby(["size", "instance"]).ngroup().to_numpy()
+        return np.asarray(self.table.groupby(["size", "instance"]).ngroup(), np.intp)
 
     @cached_property
     def times(self) -> dict[Cell, Sample]:
@@ -97,8 +97,8 @@ class Bench:
     def equal_efforts(self, budget: float | None = None) -> dict[int, float]:
         """For each size, the effort at which to compare quality; none if a solver lacks traces.
 
-        By default it is when a limit first stopped a run or half of all runs had succeeded, whichever is
-        sooner: no run is cut short before it, and the solvers have not yet all reached the target.
+        By default it is when a limit first stopped a run or, if sooner, when as many runs had succeeded as
+        half of one solver's: no run is cut short before it, and even the best solvers still differ.
         """
         if self.traced != self.valued:
             if budget is not None:
@@ -120,7 +120,7 @@ class Bench:
             elif self.success_is_arbitrary:
                 efforts[size] = min(float(self.sample.spent[rows].max()) for rows in cells)
             else:
-                half_done = float(np.sort(known_times(pooled))[len(pooled) // 2])
+                half_done = float(np.sort(known_times(pooled))[len(pooled) // (2 * len(cells))])
                 efforts[size] = min(horizon([pooled]), half_done, float(pooled.spent.max()))
         return efforts
 

@@ -115,10 +115,7 @@ def _criterion(bench: Bench, on: str | None, budget: float | None) -> str:
 def _duels(
     bench: Bench, names: Sequence[str], on: str, budgets: dict[int, float]
 ) -> tuple[Duels, tuple[str, ...]]:
-    # A run stops at its target, so that to pass it is luck and no merit.
-    samples = (
-        bench.times if on == "time" else bench.qualities(np.maximum(bench.deltas(budgets), bench.gaps.target))
-    )
+    samples = bench.times if on == "time" else bench.qualities(bench.deltas(budgets))
     instances, pooled = _instances(bench)
     duels: Duels = {pair: {} for pair in combinations(names, 2)}
     unmatched = False
@@ -128,7 +125,7 @@ def _duels(
             if all(cell in samples for cell in cells):
                 own = [instances[bench.rows[cell]] for cell in cells]
                 duel = Duel([samples[cell] for cell in cells], own, on == "time")
-                unmatched |= np.sum(duel.counts) < sum(map(len, own))
+                unmatched |= int(np.sum(duel.counts)) < sum(map(len, own))
                 if len(duel.instances):
                     at[size] = duel
             else:

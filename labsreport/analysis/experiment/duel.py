@@ -19,7 +19,7 @@ class Duel:
 
     def __init__(self, samples: Sequence[Sample], instances: Sequence[Rows], on_time: bool) -> None:
         self.on_time = on_time
-        self.instances = np.intersect1d(*instances)
+        self.instances = np.intersect1d(instances[0], instances[1])
         shared = [np.isin(own, self.instances) for own in instances]
         self.samples = [s if kept.all() else s[kept] for s, kept in zip(samples, shared, strict=True)]
         self.blocks = [
@@ -67,7 +67,8 @@ class Duel:
                     scores.append(np.where(successes > 0, np.log(spent / successes), np.inf))
                 else:
                     scores.append(self._total(side, sample.spent) / self.counts[side])
-            return np.where(np.isclose(*scores, rtol=1e-12, atol=0), 0.0, scores[0] - scores[1])
+            first, second = scores
+            return np.where(np.isclose(first, second, rtol=1e-12, atol=0), 0.0, first - second)
 
     @cached_property
     def by_instance(self) -> list[tuple[Sample, Sample]]:

@@ -116,10 +116,12 @@ def progress_of(runs: Runs, gaps: Gaps, variable: str) -> Progress:
     kept = usable[rows] & ~np.isnan(effort)
     rows, ended = rows[kept], np.flatnonzero(usable)
     delta = _delta(runs.traces["value"].to_numpy(float)[kept], gaps.reference[rows], gaps.scale)
+    last = runs.table[variable].to_numpy(float, na_value=np.inf, copy=True)
+    np.maximum.at(last, rows, effort[kept])  # a log may go on past the target, and its result with it
     return Progress(
         len(runs),
         np.concatenate([rows, ended]),
-        np.concatenate([effort[kept], runs.table[variable].to_numpy(float, na_value=np.inf)[ended]]),
+        np.concatenate([effort[kept], last[ended]]),
         np.concatenate([delta, gaps.final[ended]]),
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import optimize, stats
 
 from labsreport.analysis.experiment.distributions import Distributions, run_time_distribution
 from labsreport.analysis.survival import Floats, Sample
@@ -87,18 +87,25 @@ def _scaling(samples: Mapping[int, Sample]) -> SolverScaling:
             and stats.linregress(np.log(sizes), np.log(efforts), alternative="greater").pvalue < 0.05
         ):
             # With normal errors, the odds of two lines are the ratio of their misses to the power n - 2.
-            bound = lines[0].error * CLEAR_ODDS ** (1 / (len(sizes) - 2)) + 1e-9
+            bound = lines[0].error * CLEAR_ODDS ** (1 / (len(sizes) - 2)) + 1e-6
             plausible = [line.growth for line in lines if line.error <= bound]
     return SolverScaling("median" if is_heavy else "mean", sizes, efforts, tuple(lines), tuple(plausible))
 
 
 def _line(growth: str, sizes: Floats, efforts: Floats) -> Line:
-    """Least squares in relative terms on all three axes, so that their misses compare."""
+    """Least squares on the logarithm of the effort for all three axes, so that their misses compare."""
+    logs = np.log(efforts)
     if growth == "linear":
-        terms = np.column_stack([sizes, np.ones_like(sizes)]) / efforts[:, None]
-        slope, intercept = np.linalg.lstsq(terms, np.ones_like(sizes))[0]
+
+        def misses_of(ends: Floats) -> Floats:
+            """The line is given by the logs of its heights at both ends, which keeps it above zero."""
+            return np.log(np.interp(sizes, sizes[[0, -1]], np.exp(ends))) - logs
+
+        fit = optimize.least_squares(misses_of, logs[[0, -1]])
+        slope, intercept = np.polyfit(sizes[[0, -1]], np.exp(fit.x), 1)
+        misses = fit.fun
     else:
-        slope, intercept = np.polyfit(np.log(sizes) if growth == "polynomial" else sizes, np.log(efforts), 1)
-    fitted = Line(growth, slope, intercept, 0).at(sizes)
-    error = math.sqrt(np.mean(np.log(fitted / efforts) ** 2)) if (fitted > 0).all() else math.inf
-    return Line(growth, float(slope), float(intercept), error)
+        x = np.log(sizes) if growth == "polynomial" else sizes
+        slope, intercept = np.polyfit(x, logs, 1)
+        misses = slope * x + intercept - logs
+    return Line(growth, float(slope), float(intercept), math.sqrt(np.mean(misses**2)))

@@ -45,7 +45,7 @@ def wilcoxon(differences: ArrayLike) -> SignedRank:
     if exact:
         p = min(1.0, 2 * _lower_tail(ranks, min(w_plus, w_minus)))
     else:
-        p = float(stats.wilcoxon(np.copysign(ranks, nonzero), method="asymptotic").pvalue)
+        p = float(stats.wilcoxon(np.copysign(ranks, nonzero)).pvalue)
     return SignedRank(len(values), len(values) - len(ranks), w_plus, w_minus, p, exact)
 
 

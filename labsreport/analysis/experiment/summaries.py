@@ -63,7 +63,7 @@ def fairness(runs: Runs, variable: str | None = None, budget: float | None = Non
     bench = Bench(runs, variable)
     budgets = bench.equal_efforts(budget)
     if not budgets:
-        raise InputError(f"not every solver has traces in {bench.variable}, so equal time cannot be had")
+        raise InputError(f"quality at equal effort needs traces in {bench.variable} from every solver")
     runs_of = _per_run(bench, equal=bench.deltas(budgets))
     by_instance = runs_of.groupby(["solver", "instance"], sort=False).mean()
     table = by_instance.groupby("solver", sort=False).mean()

@@ -54,7 +54,7 @@ class Surface:
 
     def qrtd(self, alpha: float) -> Steps:
         """The qualified run-time distribution: π against t, for one α."""
-        return _distribution(self.progress.effort_to(alpha), self.end)
+        return _distribution(self.progress.effort_to(alpha), self.horizon)
 
     def timed_sqd(self, effort: float) -> Steps:
         """The solution-quality distribution at one effort: π against α."""
@@ -65,7 +65,7 @@ class Surface:
         if not 0 < quantile <= 1:
             raise InputError(f"a quantile must lie above 0 and at most at 1, not at {quantile!r}")
         order = np.argsort(self.progress.effort, kind="stable")
-        order = order[self.progress.effort[order] <= self.end]
+        order = order[self.progress.effort[order] <= self.horizon]
         wanted = max(1, math.ceil(quantile * self.progress.runs - 1e-9))
         best = [math.inf] * self.progress.runs
         ranked = best.copy()
@@ -79,7 +79,7 @@ class Surface:
                 best[run] = delta
                 if ranked[wanted - 1] < level:
                     level = steps[effort] = ranked[wanted - 1]
-        return Steps(np.array(list(steps)), np.array(list(steps.values())), math.inf, self.end)
+        return Steps(np.array(list(steps)), np.array(list(steps.values())), math.inf, self.horizon)
 
     def profile(self, run: int) -> Steps:
         """The anytime profile δ(t) of one run, numbered from 0. It is inf before the first solution."""
@@ -87,7 +87,7 @@ class Surface:
             raise InputError(f"the runs are numbered 0 to {self.progress.runs - 1}, so there is no run {run}")
         own = self.progress.of(np.array([run]))
         end = float(own.effort.max(initial=0))
-        return Surface(own, math.inf, end).sqt(1)
+        return Surface(own, end, end).sqt(1)
 
     def _known(self, effort: float) -> float:
         if not effort <= self.horizon:
@@ -110,7 +110,7 @@ class SuccessProbability:
         """One solver's surface. With one solver, it need not be named."""
         if solver is None and len(self.surfaces) == 1:
             return next(iter(self.surfaces.values()))
-        if solver not in self.surfaces:
+        if solver is None or solver not in self.surfaces:
             raise InputError(f"name one of the solvers {list(self.surfaces)}")
         return self.surfaces[solver]
 
@@ -131,8 +131,10 @@ def success_probability(
     in_traces = [name for name in runs.variables if runs.traces[name].notna().any()]
     if variable is None and in_traces and bench.variable not in in_traces:
         bench = Bench(runs, in_traces[0])
-    if runs.traces.empty or not bench.traced:
-        raise InputError(f"the runs have no traces of their improvements in {bench.variable}")
+    if runs.traces.empty:
+        raise InputError("the runs have no traces of their improvements")
+    if not bench.traced:
+        raise InputError(f"no solver has a trace in {bench.variable} for each of its runs")
     size = bench.size(size)
     cells = {solver: bench.rows[solver, size] for solver in bench.traced if (solver, size) in bench.rows}
     surfaces = {
@@ -170,9 +172,12 @@ def _alphas(surfaces: Sequence[Surface], floor: float) -> tuple[float, ...]:
     """The best level that a run was sent to and reached, and up to two more that runs pass on the way."""
     seen = np.concatenate([surface.progress.delta for surface in surfaces])
     best = max(floor, float(seen.min()))
-    passed = seen[np.isfinite(seen) & ~within(seen, best)]
-    levels = np.quantile(passed, [0.1, 0.45], method="inverted_cdf").tolist() if len(passed) else []
-    return tuple(sorted({best, *levels}))
+    levels = [best]
+    for quantile in (0.1, 0.4):
+        passed = seen[np.isfinite(seen) & (seen > 1.15 * levels[-1])]  # far enough apart to be told apart
+        if len(passed):
+            levels.append(float(np.quantile(passed, quantile, method="inverted_cdf")))
+    return tuple(levels)
 
 
 def _round_down(effort: float) -> float:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from labsreport.analysis.experiment import Comparison, Distributions, Verdict
@@ -36,12 +37,13 @@ def verdict_section(comparison: Comparison, terms: Terms) -> Section:
         blocks.append(verdict_text.sizes_sentence(comparison, terms))
     if comparison.friedman:
         blocks.append(verdict_text.friedman_sentence(comparison))
-    blocks += [_method(comparison, terms), verdict_text.pairs_table(comparison)]
+    pairs, sizes = verdict_text.pairs_table(comparison), verdict_text.sizes_table(comparison, terms)
+    blocks.append(prose("{table} gives the tests. {method}", table=pairs, method=_method(comparison, terms)))
     if count > 2:
         what = "speed-up, with its 95% interval," if comparison.on == "time" else "chance of the better run"
         caption = f"The {what} of {leader} against each other solver."
         blocks.append(
-            Figure("compare-effects", caption, partial(plot_comparison, comparison), rows_height(count - 1))
+            Figure("compare-effects", caption, partial(plot_comparison, comparison), rows_height(count))
         )
     if by_size:
         caption = f"The standing of each solver at each {terms.size}, at the {level_of(comparison)} level."
@@ -50,9 +52,7 @@ def verdict_section(comparison: Comparison, terms: Terms) -> Section:
                 "compare-winners", caption, partial(plot_winners, comparison, terms=terms), rows_height(count)
             )
         )
-        if len((table := verdict_text.sizes_table(comparison, terms)).data):
-            blocks.append(table)
-    return Section("Which solver is better", blocks)
+    return Section("Which solver is better", [*blocks, pairs, *([sizes] if len(sizes.data) > 1 else [])])
 
 
 def dominance_section(comparison: Comparison, terms: Terms) -> Section:
@@ -60,9 +60,10 @@ def dominance_section(comparison: Comparison, terms: Terms) -> Section:
     if not verdicts:
         raise InputError("no pair of solvers has a verdict")
     definition = (
-        "A solver dominates another strictly if none of its runs is known to be worse than one of the other's on the "
-        "same instance, and probabilistically if its distribution function is nowhere below the other's at "
-        f"any {terms.size}. Both describe these runs, on {criterion(comparison)}, and are not tests."
+        "A solver dominates another strictly if none of its runs is known to be worse than one of the "
+        "other's on the same instance, and probabilistically if its distribution function is nowhere below "
+        f"the other's at any {terms.size}. Both describe these runs, on {criterion(comparison)}, and are "
+        "not tests."
     )
     blocks: list[Block] = [f"{definition} {verdict_text.dominance_sentence(comparison, terms)}"]
     if len(comparison.solvers) > 2 and any(
@@ -88,10 +89,12 @@ def kolmogorov_section(comparison: Comparison, data: Distributions, terms: Terms
     differ = int((tested["ks_adjusted_p"] <= comparison.level).sum())
     two = len(comparison.solvers) == 2
     shown, which = (tested, "") if two else _some_pairs(comparison, tested[tested["size"] == size])
+    where = f"each {terms.size}" if two else f"{terms.size} {size}"
     columns = ["size", "first", "second", "ks_distance", "ks_p", "ks_adjusted_p"]
     table = Table(
         "kolmogorov-smirnov",
-        f"Kolmogorov-Smirnov tests {'at each ' + terms.size if two else f'at {terms.size} {size}'}{which}. Holm's adjustment is over all {counted(len(tested), 'test')}.",
+        f"Kolmogorov-Smirnov tests at {where}{which}. Holm's adjustment is over all "
+        f"{counted(len(tested), 'test')}.",
         shown[columns],
         [
             *([Column(terms.size.capitalize(), "size", str)] if two else PAIR),
@@ -110,12 +113,13 @@ def kolmogorov_section(comparison: Comparison, data: Distributions, terms: Terms
     )
     text = prose(
         "The test asks whether two distributions differ in any way, by the widest gap $D$ between their "
-        "distribution functions ({figure}), up to the first effort at which a limit stopped a run. Taking each pair of solvers at each {size}, they differ at the "
-        "{level} level in {differ} of {cases} ({table}).",
+        "distribution functions ({figure}){limit}. Taking each pair of solvers at each {size}, they differ "
+        "at the {level} level in {differ} of {cases} ({table}).",
         figure=figure,
         size=terms.size,
         level=level_of(comparison),
         differ=differ,
+        limit=", as far as no limit has stopped a run" * (comparison.on == "time"),
         cases=counted(len(tested), "case"),
         table=table,
     )
@@ -140,14 +144,17 @@ def wilcoxon_section(comparison: Comparison, terms: Terms) -> Section:
                 "wilcoxon-sizes", caption, of_best.iloc[1:], [Column(terms.size.capitalize(), "size", str)]
             )
         )
-    caption = f"{best.first} minus {best.second} on each instance. A bar that reaches the edge is an instance that only one of them solved."
+    caption = f"{best.first} minus {best.second} on each instance."
+    if np.isinf(best.differences).any():
+        caption += " A bar that reaches the edge is an instance that only one of them solved."
     figure = Figure(
         "wilcoxon", caption, partial(plot_signed_ranks, comparison, pair=(best.first, best.second)), 1.9
     )
     text = prose(
-        "The test takes one difference, A minus B, from each instance, ranks their sizes, and sums the ranks "
-        "where A is worse ($W^+$) and where it is better ($W^-$). Zeros are left out. For {first} against {second} on "
-        "{instances} ({figure}), $W^+$ = {plus} and $W^-$ = {minus}, and {p} ({how}) before adjustment.",
+        "The test takes one difference, A minus B, from each instance, ranks their sizes, and sums the "
+        "ranks where A is worse ($W^+$) and where it is better ($W^-$). Zeros are left out. For {first} "
+        "against {second} on {instances} ({figure}), $W^+$ = {plus} and $W^-$ = {minus}, and {p} ({how}) "
+        "before adjustment.",
         first=best.first,
         second=best.second,
         instances=counted(test.pairs, "instance"),
@@ -158,28 +165,31 @@ def wilcoxon_section(comparison: Comparison, terms: Terms) -> Section:
         how="exact" if test.exact else "by the normal approximation",
     )
     caveat = (
-        " It counts each instance once, however many runs it has, and so asks about other instances like these; "
-        "the verdict above uses every run, and can find a difference where this test has too few instances."
+        " It counts each instance once, however many runs it has, and so asks about other instances like "
+        "these; the verdict above uses every run, and can find a difference where this test has too few "
+        "instances."
     )
     return Section("Wilcoxon signed-rank test", [(text, "" if best.paired else caveat), figure, *tables])
 
 
 def _method(comparison: Comparison, terms: Terms) -> str:
-    tests = " ".join({verdict.test or "" for verdict in comparison.overall + comparison.by_size})
-    sentences = {
-        "Runs paired by instance get Wilcoxon's signed-rank test, and their speed-up is the median over instances.": "signed-rank"
-        in tests,
-        "Independent runs get the rank-sum test or, if any failed, the log-rank test; their speed-up is the ratio of efforts per success.": comparison.on
-        == "time"
-        and ("rank-sum" in tests or "log-rank" in tests),
-        "Independent runs get the rank-sum test.": comparison.on == "quality" and "rank-sum" in tests,
-        f"Over several {terms.size}s or instances the tests are stratified.": "stratified" in tests,
-        "A speed-up over several is the geometric mean of those that both solvers solved.": "stratified"
-        in tests
-        and comparison.on == "time",
-        f"A pair has no overall winner if each wins at some {terms.size}.": len(comparison.sizes) > 1,
-    }
-    method = [sentence for sentence, applies in sentences.items() if applies]
+    """What was done to these runs, and nothing that was not."""
+    verdicts = [verdict for verdict in comparison.overall + comparison.by_size if verdict.test]
+    paired, independent = any(v.paired for v in verdicts), not all(v.paired for v in verdicts)
+    stratified, timed = any("stratified" in str(v.test) for v in verdicts), comparison.on == "time"
+    sentences = [
+        (paired, "Runs paired by instance get Wilcoxon's signed-rank test."),
+        (paired and timed, "Their speed-up is the median over instances."),
+        (
+            independent,
+            f"Independent runs get the rank-sum test{' or, if any failed, the log-rank test' * timed}.",
+        ),
+        (independent and timed, "Their speed-up is the ratio of efforts per success."),
+        (stratified, f"Over several {terms.size}s or instances the tests are stratified."),
+        (stratified and timed, "The speed-up is then a geometric mean over those that both solvers solved."),
+        (len(comparison.sizes) > 1, f"A pair has no overall winner if each wins at some {terms.size}."),
+    ]
+    method = [sentence for applies, sentence in sentences if applies]
     return " ".join([*method, verdict_text.details(comparison, terms)]).strip()
 
 

@@ -1,5 +1,6 @@
 """Box plots, distribution functions and the scaling diagram."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -13,6 +14,7 @@ from labsreport.analysis.experiment.scaling import AXES
 from labsreport.analysis.survival import Sample
 from labsreport.errors import InputError
 from labsreport.report.experiment.axes import (
+    Which,
     draw_steps,
     effort_axis,
     gap_axis,
@@ -44,8 +46,7 @@ def plot_boxes(
         size = data.size if size is None else size
         table = table[table["size"] == size]
     samples = list((data.of_solver(data.solvers[0]) if size is None else data.at_size(size)).values())
-    places = table["size"].to_numpy(float) if by_size else np.arange(len(table), dtype=float)
-    half = 0.3 * (np.diff(places).min() if len(places) > 1 else 1)
+    places, half = np.arange(len(table)), 0.3
     quantiles = table[list(QUANTILES)].to_numpy()
     ends = np.array([sample.spent[np.isfinite(sample.spent)].max(initial=0) for sample in samples])
     span = (gap_span if data.scale else positive_span)(quantiles.ravel(), ends)
@@ -60,15 +61,17 @@ def plot_boxes(
         across(median[known], places[known] - half, places[known] + half, color=BLACK, zorder=3)
         cut = places[~reached[:, -1]], high[~reached[:, -1]]
         ax.plot(*(cut if by_size else cut[::-1]), "^" if by_size else ">", color=BLACK, zorder=4)
-        which = "y" if by_size else "x"
+        which: Which = "y" if by_size else "x"
         if data.scale:
             gap_axis(ax, which, data.scale)
         else:
             effort_axis(ax, which, data.variable)
         ax.set(**{f"{which}lim": span})
         if by_size:
-            size_axis(ax, terms.axis_label)
-            ax.set_xlim(places[0] - 4 * half, places[-1] + 4 * half)
+            labels = table["size"].astype(str)
+            every = math.ceil(len(table) * (len(labels.iloc[-1]) + 1.5) / 42)
+            ax.set_xticks(places[::every], labels[::every])
+            ax.set(xlim=(-0.8, len(table) - 0.2), xlabel=terms.axis_label)
         else:
             solver_axis(ax, list(table["solver"]))
         return ax
@@ -81,7 +84,7 @@ def plot_distribution(
     solver: str | None = None,
     terms: Terms = PLAIN_TERMS,
 ) -> Axes:
-    """The RTD or the SQD: a curve a solver at one `size`, or a curve a size (at most six) for one `solver`."""
+    """The RTD or the SQD: a curve a solver at one `size`, or a curve a size (up to six) of one `solver`."""
     if size is not None and solver is not None:
         raise InputError("give a size, for a curve a solver, or a solver, for a curve a size; not both")
     if solver is None and size is None and len(distributions.solvers) == 1:

@@ -1,5 +1,6 @@
 """The sections on final quality: the SQD, fairness, robustness, and the class of each solver."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -19,9 +20,9 @@ from labsreport.report.experiment.wording import (
     budget_range,
     effort,
     extremes,
-    gap,
     gap_definition,
     gap_format,
+    level,
     quality_moment,
     some,
 )
@@ -33,12 +34,12 @@ NO_SPREAD = "every run ended with δ = 0"
 EVIDENCE = {
     "always": "every run of {} got there",
     "plateau": "some runs of {} ended without getting there, so the curve has a plateau below 1",
-    "stall": "for {}, successes ceased long before the limit, which suggests a plateau",
+    "stall": "the successes of {} ceased long before the limit, which suggests a plateau",
     "open": "some runs of {} were cut short, with no sign of a plateau",
 }
 
 
-def sqd_section(description: Description, featured: str, terms: Terms) -> Section:
+def sqd_section(description: Description, ranking: Sequence[str], terms: Terms) -> Section:
     data, scale = description.distributions, description.distributions.scale
     assert scale is not None
     if not description.table["maximum"].any():
@@ -62,7 +63,8 @@ def sqd_section(description: Description, featured: str, terms: Terms) -> Sectio
     if len(data.solvers) > 1:
         caption = f"Solution-quality distributions {where}, {moment}."
         figures.append(Figure("sqd", caption, partial(plot_distribution, data), 2.1))
-    featured = featured if featured in data.solvers else data.solvers[0]
+    missing_often = set(description.table["solver"][description.table["upper_quartile"] > 0])
+    featured = next((name for name in ranking if name in missing_often), data.solvers[0])
     if len(data.solvers) == 1 or len(data.of_solver(featured)) > 1:
         when = f"each at the effort at which its {terms.size} is compared" if data.budgets else moment
         caption = f"Parametric SQD of {featured}: a curve a {terms.size}, {when}."
@@ -73,8 +75,8 @@ def sqd_section(description: Description, featured: str, terms: Terms) -> Sectio
         )
     shares = pd.Series({name: float(sample.curve.at(0)) for name, sample in data.at_size(data.size).items()})
     text = prose(
-        "{definition} The solution-quality distribution (SQD) in {figure} is the share of runs within a given δ. "
-        "At {size} {at}, {moment}, the share with δ = 0 is {shares}. {table} gives the statistics.",
+        "{definition} The solution-quality distribution (SQD) in {figure} is the share of runs within a "
+        "given δ. At {size} {at}, {moment}, the share with δ = 0 is {shares}. {table} gives the statistics.",
         definition=gap_definition(scale),
         figure=figures[0],
         size=terms.size,
@@ -99,7 +101,8 @@ def fairness_section(fairness: Fairness, comparison: Comparison, terms: Terms) -
     ]
     table = Table(
         "fairness",
-        "Quality at the end of the runs and at equal effort, as means over the instances that all solvers ran.",
+        "Quality at the end of the runs and at equal effort, as means over the instances that all solvers "
+        "ran.",
         data,
         columns,
     )
@@ -110,8 +113,9 @@ def fairness_section(fairness: Fairness, comparison: Comparison, terms: Terms) -
         rows_height(len(data)),
     )
     text = prose(
-        "A better result counts only if it took no longer. The mean {noun} of a run is {spent}, so {table} and {figure} "
-        "also take every run's δ at one effort, which no limit had yet cut short: {budget}. {verdict}",
+        "A better result counts only if it took no longer. The mean {noun} of a run is {spent}, so {table} "
+        "and {figure} also take every run's δ at one effort, which no limit had yet cut short: {budget}. "
+        "{verdict}",
         noun=EFFORT_NOUNS[variable],
         spent=extremes(data.set_index("solver")["effort"], partial(effort, variable=variable)),
         table=table,
@@ -142,7 +146,8 @@ def robustness_section(robustness: Robustness, terms: Terms) -> Section:
     instances = counted(int(data["instances"].iloc[0]), "instance")
     table = Table(
         "robustness",
-        f"Final δ, as means over {instances}. The best run of an instance is charged the effort of all its runs.",
+        f"Final δ, as means over {instances}. The best run of an instance is charged the effort of all its "
+        "runs.",
         data,
         columns,
     )
@@ -153,8 +158,8 @@ def robustness_section(robustness: Robustness, terms: Terms) -> Section:
         if data[key].notna().any()
     ]
     text = prose(
-        "{table} sums up the runs of an instance in two ways: by their mean δ and mean effort, and by their best δ "
-        "and total effort. A robust solver has a small standard deviation of δ: {spreads}.",
+        "{table} sums up the runs of an instance in two ways: by their mean δ and mean effort, and by "
+        "their best δ and total effort. A robust solver has a small standard deviation of δ: {spreads}.",
         table=table,
         spreads="; ".join(spreads),
     )
@@ -168,7 +173,8 @@ def robustness_section(robustness: Robustness, terms: Terms) -> Section:
 
 
 def classification_section(classification: Classification) -> Section:
-    data, scale = classification.table, classification.scale
+    data = classification.table
+    scale = classification.scale if (data["worst_delta"] > 0).any() else None
     stated = data["guarantee"].notna().any()
     columns = [
         SOLVER,
@@ -208,14 +214,15 @@ def classification_section(classification: Classification) -> Section:
         if (names := list(data["solver"][data["evidence"] == kind]))
     ]
     text = prose(
-        "A complete solver reaches the optimum in finite time, a probabilistically approximately complete one "
-        "with a probability that tends to 1, and an essentially incomplete one with a probability that stays below 1 on some instance; the same holds "
-        "at a level α, for δ ≤ α. Runs cannot prove a class, but they can show a plateau in the success curve ({table}). "
-        "Taking {goal} as the goal, {findings}.",
+        "A complete solver reaches the optimum in finite time, a probabilistically approximately complete "
+        "one with a probability that tends to 1, and an essentially incomplete one with a probability that "
+        "stays below 1 on some instance{levels}. Runs cannot prove a class, but they can show a plateau in "
+        "the success curve ({table}). With {goal} as the goal: {findings}.",
         table=table,
+        levels="; the same classes hold at a level α, with δ ≤ α for the optimum" if scale else "",
         goal="the target"
         if scale is None or classification.alpha is None
-        else f"δ ≤ {gap(classification.alpha, scale)}",
+        else level(classification.alpha, scale),
         findings="; ".join(findings),
     )
     blocks: list[Block] = [text, table]

@@ -41,11 +41,11 @@ class _Outline:
 def experiment_sections(runs: Runs, variable: str | None = None) -> Part:
     """The experimental analysis of `runs`: each section that they support, and a line for the others."""
     outline, terms, findings = _Outline(), terms_of(runs), []
-    comparison, featured = None, runs.solvers[0]
+    comparison, ranking = None, runs.solvers
     with outline.topics(*COMPARISONS) as sections:
         _need_rivals(runs)
         comparison = experiment.compare(runs, variable=variable)
-        featured = comparison.solvers[0]
+        ranking = comparison.solvers
         findings.append(headline(comparison, terms))
         sections.append(comparison_sections.verdict_section(comparison, terms))
     if comparison is not None:
@@ -77,7 +77,7 @@ def experiment_sections(runs: Runs, variable: str | None = None) -> Part:
     before = len(outline.sections)
     with outline.topics("solution-quality distributions") as sections:
         sections.append(
-            quality_sections.sqd_section(experiment.describe_runs(runs, "quality", variable), featured, terms)
+            quality_sections.sqd_section(experiment.describe_runs(runs, "quality", variable), ranking, terms)
         )
     with outline.topics(*CUTS) as sections:
         sections += surface_sections(

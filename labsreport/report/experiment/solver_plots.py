@@ -32,7 +32,7 @@ HOLLOW: dict[str, Any] = {"marker": "o", "color": BLUE, "markerfacecolor": "whit
 
 
 def plot_comparison(comparison: Comparison, ax: Axes | None = None, solver: str | None = None) -> Axes:
-    """One solver (default: the first in rank) against each other: its speed-up or, on quality, its effect size."""
+    """One solver (default: the first in rank) against each other: speed-up or, on quality, effect size."""
     solver = comparison.solvers[0] if solver is None else solver
     rivals = [name for name in comparison.solvers if name != solver]
     verdicts = [comparison.pair(solver, rival) for rival in rivals]
@@ -50,9 +50,12 @@ def plot_comparison(comparison: Comparison, ax: Axes | None = None, solver: str 
             ax.set(xlim=(-0.03, 1.03), xlabel=f"Chance that {plain(solver, 22)} is better")
         ax.axvline(1 if comparison.on == "time" else 0.5, color=GREY, linewidth=0.6)
         decided = np.array([verdict.winner is not None for verdict in verdicts])
-        for chosen, label, look in ((decided, "a winner", FILLED), (~decided, "no winner", HOLLOW)):
+        for chosen, label, look in ((decided, "decided", FILLED), (~decided, "undecided", HOLLOW)):
             _marks(
-                ax, [(value[row], row) for row in np.flatnonzero(chosen & np.isfinite(value))], label, look
+                ax,
+                [(value[row], int(row)) for row in np.flatnonzero(chosen & np.isfinite(value))],
+                label,
+                look,
             )
         solver_axis(ax, rivals)
         legend(ax)
@@ -122,7 +125,8 @@ def plot_signed_ranks(
     comparison: Comparison, ax: Axes | None = None, pair: Sequence[str] | None = None, size: int | None = None
 ) -> Axes:
     """The sorted differences, one an instance, of two solvers (default: the first two in rank)."""
-    verdict = comparison.pair(*(comparison.solvers[:2] if pair is None else pair), size=size)
+    first, second = comparison.solvers[:2] if pair is None else pair
+    verdict = comparison.pair(first, second, size)
     differences = np.sort(verdict.differences)
     reach = 1.15 * (np.abs(differences[np.isfinite(differences)]).max(initial=0) or 1)
     heights, edges = np.clip(differences, -reach, reach), np.arange(len(differences) + 1)
@@ -170,7 +174,7 @@ def plot_robustness(robustness: Robustness, ax: Axes | None = None) -> Axes:
 
 def plot_classification(classification: Classification, ax: Axes | None = None) -> Axes:
     """How each solver's runs ended."""
-    table, left = classification.table, 0.0
+    table, left = classification.table, np.zeros(len(classification.table))
     looks = {
         "reached": ("reached", BLUE, ""),
         "cut": ("cut short", PALE, ""),
@@ -183,7 +187,7 @@ def plot_classification(classification: Classification, ax: Axes | None = None) 
                 ax.barh(
                     table.index, share, 0.65, left, label=label, color=colour, hatch=hatch, edgecolor=GREY
                 )
-                left += share
+                left = left + share.to_numpy()
         ax.xaxis.set_major_formatter(PercentFormatter(1))
         ax.set(xlim=(0, 1), xlabel="Share of runs")
         solver_axis(ax, list(table["solver"]))

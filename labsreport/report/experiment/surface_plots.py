@@ -127,9 +127,13 @@ def _falling(probability: SuccessProbability, ax: Axes | None, curves: Mapping[s
 
 
 def _effort_span(probability: SuccessProbability) -> tuple[float, float]:
-    surfaces = probability.surfaces.values()
-    low, _ = positive_span(*(surface.progress.effort for surface in surfaces))
-    return low, max(1.3 * max(surface.end for surface in surfaces), 2 * low)
+    """From about when runs begin to improve on their first solution."""
+    starts = []
+    for surface in probability.surfaces.values():
+        progress = surface.progress
+        later = progress.effort[progress.effort > progress.effort_to(np.inf)[progress.run]]
+        starts.append(np.quantile(later if len(later) else progress.effort, 0.02))
+    return positive_span(np.array([*starts, *(surface.end for surface in probability.surfaces.values())]))
 
 
 def _delta_span(probability: SuccessProbability) -> tuple[float, float]:

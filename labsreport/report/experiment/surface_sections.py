@@ -26,6 +26,7 @@ from labsreport.report.experiment.wording import (
     gap,
     gap_definition,
     gap_format,
+    level,
     round_effort,
     some,
 )
@@ -48,8 +49,10 @@ def surface_sections(probability: SuccessProbability, terms: Terms, define_gap: 
 
 def _anytime(probability: SuccessProbability, where: str, definition: str) -> Section:
     several, show = len(probability.surfaces) > 1, gap_format(probability.scale)
-    caption = f"Anytime profiles {where}: {'the median over the runs of each solver' if several else 'δ in single runs'}."
-    figure = Figure("anytime", caption, partial(plot_anytime, probability), 2.1)
+    curves = "the median over the runs of each solver" if several else "δ in single runs"
+    figure = Figure(
+        "anytime", f"Anytime profiles {where}: {curves}.", partial(plot_anytime, probability), 2.1
+    )
     medians = {name: surface.sqt(0.5) for name, surface in probability.surfaces.items()}
     moments = [
         (moment, pd.Series({name: float(curve.at(moment)) for name, curve in medians.items()}))
@@ -64,8 +67,8 @@ def _anytime(probability: SuccessProbability, where: str, definition: str) -> Se
             for moment, deltas in moments
         )
     text = prose(
-        "{definition}The anytime profile δ(t) is the best δ that a run has found within effort t; it is infinite before "
-        "the first solution ({figure}). Its median {where} is {finding}.",
+        "{definition}The anytime profile δ(t) is the best δ that a run has found within effort t; it is "
+        "infinite before the first solution ({figure}). Its median {where} is {finding}.",
         definition=definition,
         figure=figure,
         where=where,
@@ -79,30 +82,30 @@ def _qrtd(probability: SuccessProbability, where: str) -> Section:
     figure = _cut("qrtd", f"Qualified run-time distributions {where}", plot_qrtd, probability)
     data = pd.DataFrame(
         {"solver": name, "known_until": surface.horizon}
-        | {f"alpha={alpha:.12g}": surface.qrtd(alpha).reaching(0.5) for alpha in probability.alphas}
+        | {f"alpha={alpha:.6g}": surface.qrtd(alpha).reaching(0.5) for alpha in probability.alphas}
         for name, surface in probability.surfaces.items()
     )
     keys = dict(zip(probability.alphas, data.columns[2:], strict=True))
     blocks: list[Block] = [figure]
     if len(data) == 1:
         reached = [
-            f"δ ≤ {gap(alpha, scale)} within {effort(data[key][0], variable)}"
+            f"{level(alpha, scale)} within {effort(data[key][0], variable)}"
             for alpha, key in reversed(keys.items())
             if math.isfinite(data[key][0])
         ]
         finding = (
             f"Half of the runs reach {listing(reached)}."
             if reached
-            else "None of these levels is reached by half of the runs."
+            else "No level is reached by half of the runs."
         )
     else:
         alpha = probability.alphas[0]
         efforts = data.set_index("solver")[keys[alpha]]
         missed = list(efforts.index[efforts == math.inf])
-        finding = f"For no solver do half of the runs reach δ ≤ {gap(alpha, scale)}."
+        finding = f"For no solver do half of the runs reach {level(alpha, scale)}."
         if len(missed) < len(efforts):
             within = extremes(efforts.drop(missed), partial(effort, variable=variable))
-            finding = f"The effort for half of the runs to reach δ ≤ {gap(alpha, scale)} is {within}"
+            finding = f"The effort for half of the runs to reach {level(alpha, scale)} is {within}"
             finding += f"; for {some(missed)} it is not reached." if missed else "."
         columns = [
             Column(f"α = {gap(alpha, scale)}", (key, "known_until"), partial(beyond, variable=variable))
@@ -111,8 +114,9 @@ def _qrtd(probability: SuccessProbability, where: str) -> Section:
         caption = f"The effort ({UNITS[variable]}) within which half of the runs reach δ ≤ α, {where}."
         blocks.append(Table("qrtd", caption, data, [Column("Solver", "solver"), *columns]))
     text = prose(
-        "Let π(α, t) be the probability that a run reaches δ ≤ α within effort t. The qualified run-time distributions (QRTD) "
-        "in {figure} cut it at fixed α, as far as no limit has stopped a run. {finding}",
+        "Let π(α, t) be the probability that a run reaches δ ≤ α within effort t. The qualified run-time "
+        "distributions (QRTD) in {figure} cut it at fixed α, as far as no limit has stopped a run. "
+        "{finding}",
         figure=figure,
         finding=finding,
     )
@@ -127,10 +131,11 @@ def _timed_sqd(probability: SuccessProbability, where: str) -> Section:
         if shares.any():
             break
     text = prose(
-        "The timed solution-quality distributions in {figure} cut π(α, t) at fixed t. After {moment}, the share of runs with δ ≤ {alpha} is {shares}.",
+        "The timed solution-quality distributions in {figure} cut π(α, t) at fixed t. After {moment}, the "
+        "share of runs with {level} is {shares}.",
         figure=figure,
         moment=round_effort(moment, probability.variable),
-        alpha=gap(alpha, probability.scale),
+        level=level(alpha, probability.scale),
         shares=extremes(shares, percent),
     )
     return Section("Timed solution-quality distributions", [text, figure])
@@ -157,8 +162,9 @@ def _sqt(probability: SuccessProbability, where: str) -> Section:
             f"the gap from the 10% to the 90% quantile is {extremes((high - low).fillna(math.inf), show)}"
         )
     text = prose(
-        "Solution quality over time (SQT), in {figure}, cuts π(α, t) at fixed probabilities: each curve is the δ that so many runs have reached. "
-        "The closer the curves, the more robust the solver. After {moment}, {finding}.",
+        "Solution quality over time (SQT), in {figure}, cuts π(α, t) at fixed probabilities: each curve is "
+        "the δ that so many runs have reached. The closer the curves, the more robust the solver. After "
+        "{moment}, {finding}.",
         figure=figure,
         moment=round_effort(moment, probability.variable),
         finding=finding,

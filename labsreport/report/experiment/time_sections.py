@@ -22,7 +22,7 @@ QUANTILE_HEADINGS = dict(zip(QUANTILES, ["Min", "25%", "Median", "75%", "Max"], 
 
 
 def shown_rows(description: Description, terms: Terms) -> tuple[pd.DataFrame, Column, str]:
-    """For one solver every size, for several one size; the column that tells the rows apart; and where they are."""
+    """The rows (for several solvers, those of one size), the column that names them, and where they are."""
     table, data = description.table, description.distributions
     if len(data.solvers) == 1:
         return table, Column(terms.size.capitalize(), "size", str), f"at each {terms.size}"
@@ -45,8 +45,9 @@ def description_section(description: Description, terms: Terms) -> Section:
     caption = f"The {noun}{' in seconds' * (variable == 'seconds')} {where}."
     if (rows["successes"] < rows["runs"]).any():
         caption += (
-            " Where runs failed, the mean is all effort spent per success, the variance is unknown, and quantiles are"
-            " Kaplan-Meier estimates: > marks one beyond the longest run, and ∞ one that is never reached."
+            " Where runs failed, the mean is all effort spent per success, the variance is unknown, and "
+            "quantiles are Kaplan-Meier estimates: > marks one beyond the longest run, and ∞ one that is "
+            "never reached."
         )
     show = partial(beyond, variable=variable)
     table = Table(
@@ -90,7 +91,7 @@ def rtd_section(description: Description, terms: Terms) -> Section:
     alone = len(data.solvers) == 1
     caption = "Run-time distributions" + (f" by {terms.size}." if alone else f" at {terms.size} {data.size}.")
     if (description.table["successes"] < description.table["runs"]).any():
-        caption += " A curve that ends early was cut off by a limit; one that stays below 1 has runs that never succeed."
+        caption += " A curve breaks off where a limit stopped its last run."
     figure = Figure("rtd", caption, partial(plot_distribution, data, terms=terms), 2.1)
     ranges = pd.DataFrame(
         {name: s.curve.quantiles([0.1, 0.9]) for name, s in samples.items() if len(s) >= 10}, ["low", "high"]
@@ -101,7 +102,8 @@ def rtd_section(description: Description, terms: Terms) -> Section:
     if len(ranges) and alone:
         low, high = ranges.iloc[0]
         findings.append(
-            f"10% of the runs succeed within {effort(low, data.variable)} and 90% within {effort(high, data.variable)}"
+            f"10% of the runs succeed within {effort(low, data.variable)} and 90% within "
+            f"{effort(high, data.variable)}"
         )
     elif len(ranges):
         factors = extremes(ranges["high"] / ranges["low"], lambda factor: number(factor, 2))
@@ -109,10 +111,12 @@ def rtd_section(description: Description, terms: Terms) -> Section:
     if short:
         ends = {name: percent(samples[name].curve.at(math.inf)) for name in short}
         findings.append(
-            "the curve ends at " + listing(end + f" for {name}" * (not alone) for name, end in ends.items())
+            "the probability ends at "
+            + listing(end + f" for {name}" * (not alone) for name, end in ends.items())
         )
     text = prose(
-        "The run-time distribution (RTD) in {figure} is the probability of success within a given effort. At {size} {at}, {finding}.",
+        "The run-time distribution (RTD) in {figure} is the probability of success within a given effort. "
+        "At {size} {at}, {finding}.",
         figure=figure,
         size=terms.size,
         at=data.size,
@@ -123,8 +127,8 @@ def rtd_section(description: Description, terms: Terms) -> Section:
 
 def scaling_section(scaling: Scaling, terms: Terms) -> Section:
     solvers = scaling.solvers
-    if all(len(growth.sizes) < 2 for growth in solvers.values()):
-        raise InputError(f"it needs successes at two or more {terms.size}s")
+    if all(len(growth.sizes) < 3 for growth in solvers.values()):
+        raise InputError(f"it needs successes at three or more {terms.size}s")
     noun, alone = EFFORT_NOUNS[scaling.distributions.variable], len(solvers) == 1
     statistic = "median" if all(growth.statistic == "median" for growth in solvers.values()) else "mean"
     caption = f"The {statistic} {noun} against {terms.size}, on linear, log-log and semilog axes."
@@ -134,7 +138,8 @@ def scaling_section(scaling: Scaling, terms: Terms) -> Section:
         )
     figure = Figure("scaling", caption, partial(_draw_scaling, scaling, terms), 4.2, (3, 1))
     text = prose(
-        "Linear growth is straight on linear axes, polynomial growth on log-log axes, and exponential growth on semilog axes ({figure}). {finding}",
+        "Linear growth is straight on linear axes, polynomial growth on log-log axes, and exponential "
+        "growth on semilog axes ({figure}). {finding}",
         figure=figure,
         finding=_growth_sentences(scaling, terms),
     )
@@ -144,8 +149,9 @@ def scaling_section(scaling: Scaling, terms: Terms) -> Section:
     table = Table(
         "scaling",
         prose(
-            "Straight lines through the scaling diagram, by least squares on relative errors. The miss is the "
-            "root-mean-square error in the natural logarithm of the effort; – marks a line that falls below zero. With {symbol} the {size}, the polynomial is proportional to {power} and the exponential to {base}.",
+            "Straight lines through the scaling diagram, by least squares on the natural logarithm of the "
+            "effort. The miss is the root-mean-square error in it. With {symbol} the {size}, the "
+            "polynomial is proportional to {power} and the exponential to {base}.",
             symbol=Math(terms.symbol),
             size=terms.size,
             power=Math(f"{terms.symbol}^k"),
@@ -159,7 +165,7 @@ def scaling_section(scaling: Scaling, terms: Terms) -> Section:
                 Column(
                     axes.capitalize(),
                     growth,
-                    lambda miss: fixed(miss) if math.isfinite(miss) else MISSING,
+                    fixed,
                     "Miss",
                 )
                 for growth, axes in AXES.items()
@@ -205,9 +211,12 @@ def _growth_sentences(scaling: Scaling, terms: Terms) -> str:
             finding = f"these {terms.size}s do not tell {listing(kinds)} growth apart"
         groups.setdefault(finding, []).append(solver)
     if len(scaling.solvers) == 1:
-        sentences = [f"Here {finding}." for finding in groups]
+        sentences = [f"{finding[0].upper()}{finding[1:]}." for finding in groups]
     else:
-        sentences = [f"For {some(solvers)}, {finding}." for finding, solvers in groups.items()]
+        sentences = [
+            f"For {some(solvers) if len(groups) > 1 else 'every solver'}, {finding}."
+            for finding, solvers in groups.items()
+        ]
     if heavy := [name for name, growth in scaling.solvers.items() if growth.statistic == "median"]:
         whose = f" for {some(heavy)}" * (len(scaling.solvers) > 1)
         sentences.append(f"Medians stand in for means{whose}, since a few long or failed runs decide those.")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import astuple
 
 import pandas as pd
 
@@ -54,7 +55,8 @@ def headline(comparison: Comparison, terms: Terms) -> str:
         )
         return (
             f"{opening}{comparison.winner} beats each of the {len(solvers) - 1} other solvers at the "
-            f"{level_of(comparison)} level. Against its closest rival, {pair_sentence(comparison, closest, terms)}"
+            f"{level_of(comparison)} level; the closest is {closest.rival_of(comparison.winner)} "
+            f"{_test_clause(closest)}. {_effect_sentence(closest, comparison.winner)}"
         )
     unbeaten = comparison.unbeaten()
     if len(unbeaten) == len(solvers):
@@ -82,20 +84,24 @@ def pair_sentence(comparison: Comparison, verdict: Verdict, terms: Terms) -> str
             for name in (verdict.first, verdict.second)
         ]
         return f"the better solver depends on the {terms.size}: {listing(won)}."
-    assert verdict.adjusted_p is not None
     ahead = verdict.favoured or verdict.first
     other = verdict.rival_of(ahead)
-    test = f"({verdict.test} test, {p_equals(verdict.adjusted_p)})"
+    test = _test_clause(verdict)
     if verdict.outcome == Outcome.UNEQUAL_EFFORT:
-        return f"{ahead} ends better than {other} {test} but takes longer, so there is no fair verdict without traces."
+        return (
+            f"{ahead} ends better than {other} {test} but takes longer, so there is no fair verdict without "
+            "traces."
+        )
     if verdict.outcome == Outcome.MIXED:
-        return f"{both} differ {test}, but neither wins: the test favours {ahead}, while most pairs of runs do not."
+        return (
+            f"{both} differ {test}, but neither wins: the test favours {ahead}, while most pairs of runs do "
+            "not."
+        )
     if verdict.winner is None:
         opening = f"{both} do not differ significantly at the {level_of(comparison)} level {test}."
     else:
         opening = f"{ahead} beats {other} {test}."
-    chance = f"A run of {ahead} is the better with probability {fixed(verdict.effect_of(ahead))}"
-    return f"{opening} {chance}{_speedup_clause(verdict, ahead)}."
+    return f"{opening} {_effect_sentence(verdict, ahead)}"
 
 
 def sizes_won(comparison: Comparison, pair: Verdict, solver: str) -> list[int]:
@@ -132,9 +138,9 @@ def friedman_sentence(comparison: Comparison) -> str:
         else "finds no significant difference in rank"
     )
     return (
-        f"Friedman's test, which counts each of {exact(test.instances)} instances once however many runs it has, {finding} "
-        f"({p_equals(test.p)}, Kendall's W = {fixed(test.concordance)}). "
-        f"The mean ranks are {listing(f'{name} {fixed(rank, 1)}' for name, rank in ranks)}."
+        f"Friedman's test, which counts each of {exact(test.instances)} instances once however many runs it "
+        f"has, {finding} ({p_equals(test.p)}, Kendall's W = {fixed(test.concordance)}). The mean ranks are "
+        f"{listing(f'{fixed(rank, 1)} for {name}' for name, rank in ranks)}."
     )
 
 
@@ -153,12 +159,16 @@ def dominance_sentence(comparison: Comparison, terms: Terms) -> str:
             ]
         )
     else:
-        finding = f"Of {counted(len(verdicts), 'pair')}, dominance is strict in {len(strict) or 'none'} and probabilistic in {len(probable) or 'none'}."
+        finding = (
+            f"Of {counted(len(verdicts), 'pair')}, dominance is strict in {len(strict) or 'none'} and "
+            f"probabilistic in {len(probable) or 'none'}."
+        )
     singly = [verdict for verdict in comparison.by_size if verdict.p is not None]
     if len(comparison.sizes) > 1:
         finding += (
-            f" Taking each {terms.size} alone, it is strict in {sum(bool(v.strictly_dominant) for v in singly)} and "
-            f"probabilistic in {sum(bool(v.probabilistically_dominant) for v in singly)} of {counted(len(singly), 'case')}."
+            f" Taking each {terms.size} alone, it is strict in "
+            f"{sum(bool(v.strictly_dominant) for v in singly)} and probabilistic in "
+            f"{sum(bool(v.probabilistically_dominant) for v in singly)} of {counted(len(singly), 'case')}."
         )
     return finding
 
@@ -169,8 +179,8 @@ def details(comparison: Comparison, terms: Terms) -> str:
     verdict = comparison.overall[0]
     if len(comparison.solvers) == 2 and verdict.paired and (test := verdict.signed_rank):
         sentences.append(
-            f"On {counted(test.pairs, 'instance')}, W⁺ = {exact(test.w_plus)} where {verdict.first} is worse, "
-            f"and W⁻ = {exact(test.w_minus)} where it is better."
+            f"On {counted(test.pairs, 'instance')}, W⁺ = {exact(test.w_plus)} where {verdict.first} is "
+            f"worse, and W⁻ = {exact(test.w_minus)} where it is better."
         )
     if comparison.scale:
         sentences.append(gap_definition(comparison.scale))
@@ -206,7 +216,8 @@ def sizes_table(comparison: Comparison, terms: Terms) -> Table:
 def _key(comparison: Comparison) -> str:
     speedup = " The speed-up is B's effort over A's." if comparison.on == "time" else ""
     return (
-        f"The effect is the chance that a run of A beats one of B.{speedup} p is adjusted by Holm's method."
+        f"The effect is the chance that a run of A beats one of B, a draw counting half.{speedup} p is "
+        "adjusted by Holm's method."
     )
 
 
@@ -231,9 +242,14 @@ def _row(verdict: Verdict, solver: str) -> dict[str, object]:
 
 
 def _columns(comparison: Comparison) -> Sequence[Column]:
+    ends = "speedup_low", "speedup_high"
     speedup = [
-        Column("Speed-up", "speedup", lambda value: number(value, 2) if 0 < value < math.inf else MISSING),
-        Column("95% interval", ("speedup_low", "speedup_high"), interval),
+        Column(
+            "Speed-up",
+            ("speedup", *ends),
+            lambda value, *both: number(value, _digits(*both)) if 0 < value < math.inf else MISSING,
+        ),
+        Column("95% interval", ends, lambda low, high: interval(low, high, _digits(low, high))),
     ]
     return [
         Column(
@@ -248,20 +264,27 @@ def _columns(comparison: Comparison) -> Sequence[Column]:
     ]
 
 
-def _speedup_clause(verdict: Verdict, solver: str) -> str:
+def _digits(low: float, high: float) -> int:
+    """A third digit only where the interval is narrow enough to need it."""
+    return 3 if high < 1.15 * low else 2
+
+
+def _test_clause(verdict: Verdict) -> str:
+    assert verdict.adjusted_p is not None
+    return f"({verdict.test} test, {p_equals(verdict.adjusted_p)})"
+
+
+def _effect_sentence(verdict: Verdict, solver: str) -> str:
+    chance = f"A run of {solver} is the better one with probability {fixed(verdict.effect_of(solver))}"
     speedup = verdict.speedup_of(solver)
-    if speedup is None or speedup.value == 0:
-        return ""
-    if math.isinf(speedup.value):
-        return (
-            f", and its speed-up is at least {number(speedup.low, 2)}" if 1 < speedup.low < math.inf else ""
-        )
+    if speedup is not None and math.isinf(speedup.value) and 1 < speedup.low < math.inf:
+        return f"{chance}, and its speed-up is at least {number(speedup.low, 2)}."
+    if speedup is None or not 0 < speedup.value < math.inf:
+        return f"{chance}."
+    value, low, high = (number(x, _digits(speedup.low, speedup.high)) for x in astuple(speedup))
     measure = "median speed-up over instances" if verdict.paired else "speed-up in effort per success"
-    ends = (
-        f" (95% interval {number(speedup.low, 2)} to {number(speedup.high, 2)})"
-        if 0 < speedup.low < speedup.high < math.inf
-        else ""
-    )
+    ends = f" (95% interval {low} to {high})" if 0 < speedup.low < speedup.high < math.inf else ""
     # A solver can win most pairs of runs and still cost more, by a heavy tail or a rival's quick restarts.
-    against = verdict.winner is not None and speedup.value < 1
-    return f", {'but' if against else 'and'} its {measure} is {'only ' * against}{number(speedup.value, 2)}{ends}"
+    if verdict.winner is not None and speedup.value < 1:
+        return f"{chance}, but its {measure} is only {value}{ends}."
+    return f"{chance}, and its {measure} is {value}{ends}."

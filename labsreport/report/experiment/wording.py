@@ -26,17 +26,18 @@ def effort(value: float, variable: str) -> str:
 
 def round_effort(value: float, variable: str) -> str:
     """An effort that was chosen rather than measured, so it has no trailing zeros."""
-    shown = exact(float(f"{value:.3g}")) if 1e-3 <= value < 1e5 else number(value).replace(".00\xa0", "\xa0")
-    return f"{shown}\N{NO-BREAK SPACE}{UNITS[variable]}"
+    return f"{_short(value, 3)}\N{NO-BREAK SPACE}{UNITS[variable]}"
 
 
 def gap(value: Any, scale: GapScale) -> str:
     """δ as a percentage or, if it is absolute, as a number."""
     if pd.isna(value) or math.isinf(value) or value == 0:
         return number(value)
-    if scale.absolute:
-        return exact(float(f"{value:.3g}"))
-    return f"{number(100 * value, 3 if value >= 0.1 else 2)}%"
+    return _short(value, 3) if scale.absolute else _short(100 * value, 3 if value >= 1 else 2) + "%"
+
+
+def level(alpha: float, scale: GapScale) -> str:
+    return f"δ ≤ {gap(alpha, scale)}" if alpha else "δ = 0"
 
 
 def gap_format(scale: GapScale) -> Callable[[Any], str]:
@@ -47,7 +48,10 @@ def gap_definition(scale: GapScale) -> str:
     difference = "best − value" if scale.maximise else "value − best"
     where = f"where best is the {scale.reference} for the instance"
     if scale.absolute:
-        return f"Quality is the absolute difference δ = {difference}, {where}: it is zero for at least one, which rules out a relative difference."
+        return (
+            f"Quality is the absolute difference δ = {difference}, {where}. A best of zero rules out a "
+            "relative difference."
+        )
     return f"Quality is the relative difference δ = ({difference})/|best|, {where}."
 
 
@@ -84,8 +88,13 @@ def some(names: Sequence[str], noun: str = "solver") -> str:
 
 def extremes(values: "pd.Series[float]", show: Callable[[float], str]) -> str:
     """'from 2 (a) to 9 (b)', where the index holds the names; or '2 for a and b' if all look alike."""
-    shown = values.sort_values().map(show)
-    low, high = shown.iloc[0], shown.iloc[-1]
-    if low == high:
-        return f"{low} for {some(list(values.index))}"
-    return f"between {low} ({some(list(shown.index[shown == low]))}) and {high} ({some(list(shown.index[shown == high]))})"
+    shown = values.map(show)
+    low, high = show(values.min()), show(values.max())
+    least, most = (some(list(shown.index[shown == end])) for end in (low, high))
+    return f"{low} for {least}" if low == high else f"between {low} ({least}) and {high} ({most})"
+
+
+def _short(value: float, digits: int) -> str:
+    """At most `digits` significant digits, without trailing zeros."""
+    mantissa = f"{value:.{digits - 1}e}".split("e")[0]
+    return number(value, max(1, len(mantissa.replace(".", "").rstrip("0"))))

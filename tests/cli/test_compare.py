@@ -1,0 +1,45 @@
+import json
+
+import pytest
+from simulated_solvers import timed_runs
+
+
+@pytest.fixture
+def runs_file(tmp_path):
+    times = {"fast": range(1, 11), "slow": range(11, 21), "never": [99] * 10}
+    timed_runs(times, cutoff=50).table[["solver", "size", "seconds", "success"]].to_csv(
+        tmp_path / "runs.csv", index=False
+    )
+    return tmp_path / "runs.csv"
+
+
+def test_the_text_leads_with_the_verdict(cli, runs_file):
+    status, out, _ = cli("compare", runs_file, "--solvers", "slow", "fast")
+    assert status == 0
+    assert out.startswith("On run time to the target, fast beats slow (rank-sum test, p < 0.001).")
+    assert "never" not in out
+
+
+def test_json_has_null_for_what_is_unbounded(cli, runs_file):
+    data = json.loads(cli("compare", runs_file, "--json")[1])
+    assert (data["winner"], data["solvers"], data["winner_by_size"]) == (
+        "fast",
+        ["fast", "slow", "never"],
+        {"20": "fast"},
+    )
+    assert [row["speedup_value"] for row in data["overall"]] == [pytest.approx(155 / 55), None, None]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--solvers", "fast"], "two different"),
+        (["--sizes", "7"], "no runs of those sizes"),
+        (["--on", "quality"], "no values"),
+        (["--level", "nan"], "level"),
+    ],
+)
+def test_a_mistake_gets_one_line(cli, runs_file, options, message):
+    status, out, err = cli("compare", runs_file, *options)
+    assert (status, out) == (2, "")
+    assert message in err.splitlines()[-1]
