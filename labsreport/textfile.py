@@ -1,6 +1,7 @@
 """Text files as people save them: what the readers of sequences and of runs have in common."""
 
 import csv
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from labsreport.errors import InputError
 
 DELIMITERS = "\t;,| "
 COMMENT_MARKS = ("#", "%", "//")
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _HEADER_WITHIN = 200  # lines
 
 
@@ -41,7 +43,8 @@ def split_cells(line: str, delimiter: str) -> list[str]:
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip(' \t"').startswith(COMMENT_MARKS)
+    text = line.lstrip(' \t"')
+    return text.startswith(COMMENT_MARKS) and not _SPREADSHEET_ERROR.match(text)
 
 
 def is_filler(line: str) -> bool:

@@ -1,15 +1,14 @@
 """The arguments of every command that takes RUNS, and the reading of them."""
 
 import argparse
-import re
 from typing import TYPE_CHECKING, Any
 
 from labsreport.cli.output import remark
+from labsreport.errors import InputError
+from labsreport.sizes import parse_sizes
 
 if TYPE_CHECKING:
     from labsreport.runs import Runs
-
-MAX_SIZES = 100_000
 
 
 def add_runs_arguments(parser: argparse.ArgumentParser) -> None:
@@ -64,25 +63,11 @@ def load_runs(args: argparse.Namespace) -> "Runs":
 
 
 def size_list(text: str) -> list[int]:
-    """The sizes in a list of numbers and ranges, in rising order.
-
-    >>> size_list("29-32,48")
-    [29, 30, 31, 32, 48]
-    """
-    sizes: set[int] = set()
-    for part in text.split(","):
-        match = re.fullmatch(r"\s*(\d{1,15})\s*(?:(?:-|–|\.\.)\s*(\d{1,15})\s*)?", part)
-        if not match:
-            raise argparse.ArgumentTypeError(f"{text!r} is not a list of sizes such as 29-43,48")
-        first, last = int(match[1]), int(match[2] or match[1])
-        if last < first:
-            raise argparse.ArgumentTypeError(f"{part!r} runs backwards; write {last}-{first}")
-        if len(sizes) + last - first >= MAX_SIZES:
-            raise argparse.ArgumentTypeError(
-                f"{text!r} holds more than {MAX_SIZES:,} sizes; list them singly"
-            )
-        sizes.update(range(first, last + 1))
-    return sorted(sizes)
+    """`parse_sizes` as an argparse type."""
+    try:
+        return parse_sizes(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -45,7 +45,7 @@ def refuse(column: "pd.Series[Any]", bad: Flags, complaint: str) -> None:
     if bad.any():
         row = int(bad.argmax())
         cell = column.iloc[row]
-        shown = "an empty cell" if word(cell) == "" else repr(str(cell)[:40])
+        shown = "an empty cell" if pd.isna(cell) is True or str(cell).strip() == "" else repr(str(cell)[:40])
         raise CellError(row, str(column.name), f"{shown} {complaint}")
 
 
@@ -73,9 +73,25 @@ def look_up(column: "pd.Series[Any]", meanings: Mapping[str, int], complaint: st
 
 def labels(column: "pd.Series[Any]") -> "pd.Series[str]":
     """A column as text, with '' where there is no entry."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return column.fillna("").astype(str)
     codes, distinct = pd.factorize(column)
     texts = [str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell) for cell in distinct]
     return pd.Series(pd.Index([*texts, ""], dtype=str).take(codes))
+
+
+def seeds(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Seeds as unsigned 64-bit integers where they all are such, else as they came: they only label runs."""
+    try:
+        if pd.api.types.is_numeric_dtype(column):
+            with np.errstate(invalid="ignore"):
+                return column.astype("UInt64")
+        # One by one, as pandas would go through floats and round them.
+        values, known = np.zeros(len(column), np.uint64), column.notna().to_numpy()
+        values[known] = [int(str(seed)) for seed in column[known].tolist()]
+        return pd.Series(pd.arrays.IntegerArray(values, ~known))
+    except (TypeError, ValueError, OverflowError):
+        return column
 
 
 def is_text(column: "pd.Series[Any]") -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from labsreport.errors import InputError
-from labsreport.runs.standard import IDENTITY
+from labsreport.runs.standard import IDENTITY, run_numbers
 from labsreport.runs.table import Runs
 
 
@@ -26,7 +26,7 @@ def combine(parts: Mapping[str, Runs]) -> Runs:
     lengths = [len(runs) for runs in every]
     _refuse_repeats(table, np.repeat(list(range(len(every))), lengths), list(parts))
     if table.duplicated(IDENTITY).any():
-        table["run"] = table.groupby(IDENTITY[:3], sort=False).cumcount()
+        table["run"] = run_numbers(table)
     starts = np.cumsum([0, *lengths[:-1]])
     traces = [
         runs.traces.set_axis(runs.traces.index + start) for runs, start in zip(every, starts, strict=True)

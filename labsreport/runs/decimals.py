@@ -18,9 +18,17 @@ _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _TO_PLAIN = {".": str.maketrans("−", "-", "," + _SPACERS), ",": str.maketrans(",−", ".-", "." + _SPACERS)}
 
 
-def plain_number(cell: str, mark: str) -> str:
-    """The cell as Python would write its number; any other text as it is."""
-    return cell.translate(_TO_PLAIN[mark]) if _NUMBER[mark].fullmatch(cell) else cell
+def as_number(cell: str, mark: str) -> float | str:
+    """The number in a cell. A bound such as `>1,5` comes back as `>1.5`, and any other text as it is."""
+    if cell.replace(mark, "", 1).isdecimal():  # the usual case, and much quicker
+        return float(cell.replace(mark, "."))
+    if not _NUMBER[mark].fullmatch(cell):
+        return cell
+    plain = cell.translate(_TO_PLAIN[mark])
+    try:
+        return float(plain)
+    except ValueError:
+        return plain if cell.startswith(">") else cell
 
 
 class Sample(NamedTuple):

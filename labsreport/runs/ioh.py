@@ -18,6 +18,7 @@ from labsreport.errors import InputError
 from labsreport.runs.combine import combine
 from labsreport.runs.document import from_document, parse_json, well_formed
 from labsreport.runs.ioh_logs import Scenario, current_scenarios, legacy_scenarios, read_dat
+from labsreport.runs.standard import run_numbers
 from labsreport.runs.table import Runs
 
 MAX_UNPACKED_BYTES = 2_000_000_000
@@ -53,12 +54,12 @@ def _files(path: Path) -> Iterator[_Files]:
                 raise InputError(f"split {path}: it unpacks past the limit of {MAX_UNPACKED_BYTES:,} bytes")
             members = {name.replace("\\", "/"): name for name in archive.namelist()}
             yield _Files(path, set(members), lambda name: archive.open(members[name]))
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, UnicodeError) as error:
         raise InputError(f"{path} cannot be unpacked ({error}); make the zip again") from None
 
 
 def read_ioh(path: Path) -> Runs:
-    """The runs in a folder, in a zip, or under one index file. Those from other programs have no target yet."""
+    """The runs in a folder, a zip or one index file. Those from other programs have no target yet."""
     parts = {}
     rows: list[int] = []
     with _files(path) as files:
@@ -146,7 +147,7 @@ def _with_instance_names(runs: Runs) -> Runs:
         table["instance"] = table["function"] + "/" + table["instance"]
     elif table["instance"].nunique() == 1:
         table["instance"] = ""
-    table["run"] = table.groupby(["solver", "size", "instance"], sort=False).cumcount()
+    table["run"] = run_numbers(table)
     return Runs(table, runs.traces, maximise=runs.maximise, problem=runs.problem)
 
 

@@ -64,7 +64,7 @@ def settle_outcomes(given: Given, solvers: "pd.Series[str]", missed: Flags, cuto
             f"give the limit in {variable} with --cutoff (in Python, cutoff=)",
         )
         # A score far above the limit, such as PAR10's ten times the cutoff, is not effort that was spent.
-        is_penalty = stopped & (effort >= 2 * limits[variable]) & (stated is None or cutoff is not None)
+        is_penalty = stopped & (effort / 2 >= limits[variable]) & (stated is None or cutoff is not None)
         np.copyto(effort, limits[variable], where=timed_out | is_penalty)
 
     return {

@@ -10,6 +10,7 @@ import pandas as pd
 
 from labsreport.errors import InputError
 from labsreport.runs import cells
+from labsreport.runs.columns import VARIABLES
 from labsreport.runs.combine import combine
 from labsreport.runs.delimited import read_delimited
 from labsreport.runs.document import FORMAT, from_document, parse_json, well_formed
@@ -81,7 +82,13 @@ def read_runs(
         raise InputError(
             "neither evaluations nor seconds are known for all these runs; fill in one, or read them apart"
         )
-    return runs
+    partial = [name for name in VARIABLES if name not in runs.variables and runs.table[name].notna().any()]
+    notes = [
+        f"Some runs lack their {name}, so only {runs.variables[0]} can be used for all."
+        for name in partial
+        if runs.variables
+    ]
+    return runs.with_tables(runs.table, runs.traces, notes)
 
 
 def _source_names(paths: Sequence[Path]) -> list[str]:
@@ -140,18 +147,25 @@ def _read_json(path: Path, name: str, options: _TableOptions) -> Runs:
 def _from_table(frame: pd.DataFrame, name: str, options: _TableOptions) -> Runs:
     """Runs from a user's table, or from our CSV, which has the problem and the direction as columns."""
     problem, maximise = None, options.maximise
-    if "maximise" in frame:
-        maximise |= bool(
-            cells.look_up(frame.pop("maximise"), cells.TRUTH_WORDS, "is neither true nor false").any()
-        )
+    if is_export := "maximise" in frame:
+        flags = cells.look_up(frame.pop("maximise"), cells.TRUTH_WORDS, "is neither true nor false")
+        maximise |= bool(flags.any())
         problems = list(cells.labels(frame.pop("problem")).unique()) if "problem" in frame else []
         problem = problems[0] or None if len(problems) == 1 else None
     runs = Runs(
-        frame, columns=options.columns, cutoff=options.cutoff, maximise=maximise, problem=problem, name=name
+        frame, columns=options.columns, cutoff=options.cutoff, name=name, maximise=maximise, problem=problem
     )
-    if not len(runs):
-        raise InputError("there is a header but no run below it; add a row for each run")
-    return runs
+    if maximise or is_export or runs.table["value"].isna().all():
+        return runs
+    stopped = runs.table["status"] == "limit"
+    shortfall = (runs.table["target"] - runs.table["value"])[stopped].dropna()
+    if len(shortfall) and (shortfall > 0).all():
+        raise InputError(
+            "every failed run has a value below its target, so higher seems better; give --maximise"
+        )
+    return runs.with_tables(
+        runs.table, runs.traces, ["Lower values count as better; --maximise reverses that."]
+    )
 
 
 def _with_best_values(runs: Runs) -> Runs:

@@ -47,36 +47,33 @@ def standard_table(
     if "run" in given and pd.api.types.is_integer_dtype(given["run"]) and given["run"].notna().all():
         table["run"] = given["run"].astype(np.int64)
     else:
-        table["run"] = table.groupby(IDENTITY[:3], sort=False).cumcount()
-    table["seed"] = _seeds(given.get("seed", pd.Series(np.nan, frame.index)))
-    table["objective"] = text("objective", "")
+        table["run"] = run_numbers(table)
     target, value = number("target"), number("value")
-    table["target"], table["value"] = target, value
     missed = value < target if maximise else value > target
-    for name, column in settle_outcomes(given, table["solver"], missed, cutoff).items():
-        table[name] = column
+    standard = {
+        **dict(table.items()),
+        "seed": cells.seeds(given.get("seed", pd.Series(np.nan, frame.index))),
+        "objective": text("objective", ""),
+        "target": target,
+        "value": value,
+        **settle_outcomes(given, table["solver"], missed, cutoff),
+    }
     if "best_known" in given:
-        table["best_known"] = number("best_known")
-
+        standard["best_known"] = number("best_known")
     for header in frame.columns:
         if header not in roles.values():
             name = str(header)
-            table[f"{name} (original)" if name in table else name] = frame[header]
-    return table
+            standard[f"{name} (original)" if name in standard else name] = frame[header]
+    return pd.DataFrame(standard, copy=False)
 
 
-def _seeds(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Seeds as unsigned 64-bit integers where they all are such, else as they came: they only label runs."""
-    try:
-        if pd.api.types.is_numeric_dtype(column):
-            with np.errstate(invalid="ignore"):
-                return column.astype("UInt64")
-        # One by one, as pandas would go through floats and round them.
-        seeds, known = np.zeros(len(column), np.uint64), column.notna().to_numpy()
-        seeds[known] = [int(str(seed)) for seed in column[known].tolist()]
-        return pd.Series(pd.arrays.IntegerArray(seeds, ~known))
-    except (TypeError, ValueError, OverflowError):
-        return column
+def run_numbers(table: pd.DataFrame) -> "pd.Series[int]":
+    """0, 1, 2, ... among the runs of one solver on one instance."""
+    # Grouping by a million distinct names at once takes far more memory than grouping by hashes.
+    step = 100_000
+    slices = (table[IDENTITY[:3]].iloc[start : start + step] for start in range(0, len(table) + 1, step))
+    hashes = pd.concat([pd.util.hash_pandas_object(rows, index=False) for rows in slices])
+    return hashes.groupby(hashes, sort=False).cumcount()
 
 
 def standard_traces(

@@ -1,6 +1,7 @@
 import json
 import shutil
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -124,3 +125,10 @@ def test_faults_name_their_place(tmp_path, changes, message):
 def test_bad_targets(tmp_path, target):
     with pytest.raises(InputError, match="target"):
         read_runs(write_logs(tmp_path), target=target)
+
+
+def test_a_zip_with_bytes_missing_from_its_start_is_named(tmp_path):
+    archive = Path(shutil.make_archive(tmp_path / "packed", "zip", write_logs(tmp_path / "logs")))
+    archive.write_bytes(archive.read_bytes()[9:])
+    with pytest.raises(InputError, match="zip cannot be unpacked"):
+        read_runs(archive)

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from labsreport.errors import InputError
-from labsreport.runs import delimited, read_runs
+from labsreport.runs import delimited, layout, read_runs
 
 CLEAN = "solver,size,evaluations,seconds\nŠkoda #1,29,1200000000,0.25\nNA,30,1500,1234.5\n"
 
@@ -56,7 +56,9 @@ def test_files_as_people_save_them(read, text):
         ),
         ("n,time\n5,1\n5,\n", r"line 3, column 'time': an empty cell marks .*--cutoff"),
         ("n,time\n5,1\n5,0,25\n", "line 3: 3 cells under a header of 2"),
-        ("n,time\n5,1\nTotal,1\n", "line 3, column 'n'"),
+        ("instance,n,time\na,5,1\nTotal,5,1\n", "line 3: .Total. sums up"),
+        ("n,time\n#DIV/0!,1\n5,1\n", "line 2, column .n."),
+        ("instance,n,time\n#1,5,1\n", "line 2: this could be a comment or a run"),
         ("n time evals\n5 1\n", "line 2: 2 cells"),
         ("n;time\n5;1.234\n", "line 2, column 'time'.*--decimal"),
         ("n\ttime\n5\t1,234\n", "--decimal"),
@@ -115,8 +117,9 @@ def test_other_json_is_refused(read, text):
         read(text, "a.json")
 
 
-def test_too_many_rows_are_refused(read, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_ROWS", 1)
+@pytest.mark.parametrize("checker", [delimited, layout])
+def test_too_many_rows_are_refused(read, monkeypatch, checker):
+    monkeypatch.setattr(checker, "MAX_ROWS", 1)
     with pytest.raises(InputError, match="limit of 1"):
         read(CLEAN)
 
@@ -157,3 +160,29 @@ def test_sources_from_different_processors_get_a_note(tmp_path):
     for path in paths:
         path.write_text(f"n,time,machine\n5,1,{path.stem}\n")
     assert "different processors (M4; Zen)" in read_runs(paths).notes[0]
+
+
+def test_an_effort_with_holes_is_set_aside_with_a_note(read):
+    runs = read("n,evals,time,solved\n5,10,n/a,1\n5,20,2,1\n")
+    assert runs.variables == ("evaluations",)
+    assert "lack their seconds" in runs.notes[0]
+
+
+def test_columns_may_change_their_look_between_batches(read, monkeypatch):
+    text = f"n;time;seed;instance;solved\n5;1,5;;;TRUE\n5;timeout;{2**64 - 1};a;0\n5;2;7;1;yes\n"
+    whole = read(text, cutoff=9).table
+    monkeypatch.setattr(delimited, "_BATCH", 1)
+    pd.testing.assert_frame_equal(read(text, cutoff=9).table, whole)
+    assert whole["seed"][1] == 2**64 - 1
+
+
+def test_the_direction_of_a_table_is_stated_or_questioned(read):
+    assert "Lower values" in read("n,time,value\n5,1,3\n").notes[0]
+    maximised = "n,time,value,target,solved\n5,1,5,5,1\n5,9,4,5,0\n"
+    with pytest.raises(InputError, match="give --maximise"):
+        read(maximised)
+    assert read(maximised, maximise=True).notes == ()
+
+
+def test_a_limit_near_the_largest_float(read):
+    assert read("n,time,timeout\n5,1,1e308\n").table["success"].all()
