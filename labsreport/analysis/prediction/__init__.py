@@ -1,17 +1,12 @@
 """Predictions of effort at sizes that have not been run. docs/model.md has the formulas."""
 
 from labsreport.analysis.prediction.calculator import calculator_script
+from labsreport.analysis.prediction.cost import campaign_cost, seconds_per_evaluation
 from labsreport.analysis.prediction.distribution import Distribution, FamilyVerdict, ShapeTrend
 from labsreport.analysis.prediction.forecast import Budget, Forecast, Probability
 from labsreport.analysis.prediction.model import Model, TrendCurve, fit_model
 from labsreport.analysis.prediction.plain import LeastSquaresTrend, PlainModel, least_squares_trends
-from labsreport.analysis.prediction.planning import (
-    CoreCount,
-    RestartAdvice,
-    campaign_cost,
-    restart_advice,
-    seconds_per_evaluation,
-)
+from labsreport.analysis.prediction.restarts import CoreCount, RestartAdvice, restart_advice
 from labsreport.analysis.prediction.sizes import Diagnostics, FamilyFit, SizeSummary, summarise_sizes
 from labsreport.analysis.prediction.trends import Trend, TrendFit
 from labsreport.analysis.prediction.validation import BudgetCheck, SizeCheck, Validation

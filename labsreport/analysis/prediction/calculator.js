@@ -73,8 +73,8 @@ const { predictBudget, predictProbability } = (() => {
       const at = offset(bisect((z) => normalCdf(z) < probability / share, -6, 6));
       return solve((logBudget) => confidence(logBudget, at) < level);
     }
-    const assured = solve((logBudget) => average(logBudget) < probability);
-    return { value: effort(0.5, reach), low: effort(TAIL, highReach), high: effort(1 - TAIL, lowReach), assured };
+    const value = effort(0.5, reach), assured = Math.max(value, solve((logBudget) => average(logBudget) < probability));
+    return { value, low: effort(TAIL, highReach), high: effort(1 - TAIL, lowReach), assured };
   }
 
   function predictProbability(description, size, budget) {
@@ -86,7 +86,8 @@ const { predictBudget, predictProbability } = (() => {
       const i = probits.findIndex((z) => !isWithin(z));
       return i < 0 ? 1 : i === 0 ? 0 : normalCdf(bisect(isWithin, probits[i - 1], probits[i]));
     }
-    return { value: reach * reached(0.5), low: lowReach * reached(1 - TAIL), high: highReach * reached(TAIL), assured: average(logBudget) };
+    const value = reach * reached(0.5), assured = Math.min(value, average(logBudget));
+    return { value, low: lowReach * reached(1 - TAIL), high: highReach * reached(TAIL), assured };
   }
 
   return { predictBudget, predictProbability };

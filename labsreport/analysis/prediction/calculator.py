@@ -1,6 +1,7 @@
 """A model's forecasts as data, and the JavaScript that reads them."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from importlib.resources import files
 from typing import Any
 
@@ -32,7 +33,7 @@ def describe_forecasts(forecasts: Sequence[Forecast], smooth: bool) -> dict[str,
                 "errors": np.sqrt(forecast.variances).tolist(),
                 "offsets": forecast.offsets.round(6).tolist(),
                 "offsetErrors": np.sqrt(forecast.offset_variances).round(5).tolist(),
-                "reach": list(vars(forecast.reach).values()),
+                "reach": astuple(forecast.reach),
             }
             for forecast in forecasts
         ],

@@ -11,12 +11,12 @@ from labsreport.analysis.prediction import goodness
 from labsreport.analysis.prediction.empirical import EmpiricalQuantiles, fit_quantiles
 from labsreport.analysis.prediction.families import EXPONENTIAL, FAMILIES, Family
 from labsreport.analysis.prediction.forecast import LEVELS, MEDIAN
-from labsreport.analysis.prediction.likelihood import DRIFT_LEVEL, Pool, SharedFit, fit_shared
+from labsreport.analysis.prediction.likelihood import Pool
+from labsreport.analysis.prediction.shared import TEST_LEVEL, SharedFit, fit_shared
 from labsreport.analysis.prediction.sizes import SizeSummary
 from labsreport.analysis.survival import Floats
 
-REJECT_LEVEL = 0.01  # of each family's test; six of them keep the chance of a false alarm near 5%
-HEAD_START = 5.0  # the AIC by which a rival must beat the exponential
+HEAD_START = 6.0  # the AIC by which a rival must beat the exponential
 OUTCLASSED = 10.0  # a family this much AIC behind the best is no candidate
 FEWEST_SPARE_SUCCESSES = 10  # beyond one a size, to learn a shape from
 
@@ -86,7 +86,7 @@ class Distribution:
         if family is EXPONENTIAL:
             return None
         first, last = (float(fit.shape(self._sizes[end].size)) ** family.shape_power for end in (0, -1))
-        return ShapeTrend(family.shape_name, first, last, fit.drift_p_value < DRIFT_LEVEL, fit.drift_p_value)
+        return ShapeTrend(family.shape_name, first, last, fit.drift_p_value < TEST_LEVEL, fit.drift_p_value)
 
     def centres(self) -> tuple[Floats, Floats]:
         """The log of the statistic at each size with a success, and its sampling variance."""
@@ -131,7 +131,7 @@ class Distribution:
 
     @property
     def measured_up_to(self) -> float:
-        """The highest probability whose quantile is trended as measured; 1 unless the family is "empirical"."""
+        """The highest probability whose quantile is trended as measured, if no family fits; else 1."""
         return self._empirical.measured_up_to if self._empirical else 1.0
 
 
@@ -156,7 +156,7 @@ def identify_distribution(sizes: Sequence[SizeSummary]) -> Distribution:
 
     def passes(name: str) -> bool:
         p_value = _p_value(FAMILIES[name], sizes) if tested else None
-        return p_value is None or p_value >= REJECT_LEVEL
+        return p_value is None or p_value >= TEST_LEVEL
 
     close = [name for name in ranked if scores[name] - scores[ranked[0]] < OUTCLASSED and not constant]
     standing = [name for name in close if passes(name)]

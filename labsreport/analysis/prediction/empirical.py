@@ -1,14 +1,16 @@
-"""When no family fits: a trend for each empirical quantile, as the median's trend times a power of the size."""
+"""When no family fits: a trend for each empirical quantile, as the median's times one for their ratio."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import special
 
 from labsreport.analysis.prediction.forecast import LEVELS, MEDIAN, PROBITS
-from labsreport.analysis.prediction.likelihood import SharedFit
+from labsreport.analysis.prediction.shared import SharedFit
 from labsreport.analysis.prediction.sizes import SizeSummary
+from labsreport.analysis.prediction.trends import SCALES
 from labsreport.analysis.survival import Floats, Z
 
 RUNS_BEYOND = 3  # a quantile counts as measured if this many runs lie on either side of it
@@ -16,24 +18,47 @@ BORROWED_ERROR = 0.3  # the relative error granted to a tail that is taken from 
 
 
 @dataclass(frozen=True, eq=False)
-class EmpiricalQuantiles:
-    """Each size's log median, and for each of LEVELS a line in log size through log(quantile / median)."""
+class _Lines:
+    """For each of LEVELS, a weighted line through log(quantile / median) against one scale of size."""
 
-    log_centre: Floats
-    centre_variance: Floats
-    lines: Floats
-    line_covariance: Floats  # per unit of residual variance
+    scale: Callable[[Any], Any]
+    coefficients: Floats
+    covariance: Floats  # per unit of residual variance
     residual_variances: Floats
+
+    @classmethod
+    def through(
+        cls, scale: Callable[[Any], Any], sizes: Floats, offsets: Floats, weights: Floats
+    ) -> "_Lines":
+        roots = np.sqrt(weights / weights.mean())[:, None]
+        design = roots * np.column_stack([np.ones(len(sizes)), scale(sizes)])
+        inverse = np.linalg.pinv(design)
+        coefficients = inverse @ (roots * offsets)
+        residual_variances = np.sum((roots * offsets - design @ coefficients) ** 2, axis=0) / (len(sizes) - 2)
+        return cls(scale, coefficients, inverse @ inverse.T, residual_variances)
+
+    def at(self, size: int) -> tuple[Floats, Floats]:
+        row = np.array([1, self.scale(float(size))])
+        return row @ self.coefficients, self.residual_variances * (1 + row @ self.covariance @ row)
+
+
+@dataclass(frozen=True, eq=False)
+class EmpiricalQuantiles:
+    log_centre: Floats  # each size's log median
+    centre_variance: Floats
+    lines: list[_Lines]
     borrowed_variances: Floats
     measured_up_to: float
 
     def offsets(self, size: int) -> tuple[Floats, Floats]:
-        row = np.array([1, np.log(size)])
-        offsets = row @ self.lines
+        """Noisy quantiles seldom tell the scales apart, so each counts equally."""
+        means, variances = np.array([lines.at(size) for lines in self.lines]).swapaxes(0, 1)
+        offsets = means.mean(axis=0)
         # Lines may cross when they are extended, but quantiles may not.
         below, above = np.sort(np.minimum(offsets[:MEDIAN], 0)), np.sort(np.maximum(offsets[MEDIAN:], 0))
-        variances = self.residual_variances * (1 + row @ self.line_covariance @ row) + self.borrowed_variances
-        return np.concatenate([below, above]), variances
+        return np.concatenate([below, above]), variances.mean(axis=0) + means.var(
+            axis=0
+        ) + self.borrowed_variances
 
 
 def fit_quantiles(sizes: Sequence[SizeSummary], closest: SharedFit) -> EmpiricalQuantiles:
@@ -47,23 +72,18 @@ def fit_quantiles(sizes: Sequence[SizeSummary], closest: SharedFit) -> Empirical
     spans = [
         np.ptp(np.interp([-half, half], PROBITS, row)) for half, row in zip(halves, quantiles, strict=True)
     ]
-    root_weights = np.sqrt(successes / successes.mean())[:, None]
-    design = root_weights * np.column_stack([np.ones(len(sizes)), np.log([size.size for size in sizes])])
-    offsets = root_weights * (quantiles - log_median[:, None])
-    lines = np.linalg.lstsq(design, offsets)[0]
+    at, offsets = np.array([summary.size for summary in sizes], float), quantiles - log_median[:, None]
     return EmpiricalQuantiles(
         log_median,
         (np.array(spans) / (2 * Z)) ** 2 + (BORROWED_ERROR * borrowed[:, MEDIAN]) ** 2,
-        lines,
-        np.linalg.inv(design.T @ design),
-        np.sum((offsets - design @ lines) ** 2, axis=0) / (len(sizes) - 2),
+        [_Lines.through(scale, at, offsets, successes) for scale in SCALES.values()],
         BORROWED_ERROR**2 * np.mean((borrowed - borrowed[:, [MEDIAN]]) ** 2, axis=0),
         float(np.median(tops)),
     )
 
 
 def _log_quantiles(summary: SizeSummary, closest: SharedFit) -> tuple[Floats, Floats, float]:
-    """Kaplan-Meier quantiles, continued by the closest family's tails; those tails; and where the upper begins."""
+    """Kaplan-Meier quantiles with the closest family's tails; those tails; and where the upper begins."""
     curve = summary.solvable.curve
     margin = min(RUNS_BEYOND / len(summary.solvable), 0.5, curve.probability[-1])
     measured = np.clip(LEVELS, margin, min(1 - margin, curve.probability[-1]))

@@ -29,6 +29,10 @@ class Family:
     parameters: Callable[[float, float], dict[str, float]]  # the usual ones, from centre and shape
     shape_name: str = ""  # what `shape` is to a reader, and
     shape_power: float = 1  # the power of `shape` that gives it
+    shape_range: tuple[float, float] = (1e-3, 20)
+
+    def bounded(self, log_shape: Any) -> Any:
+        return np.clip(log_shape, *np.log(self.shape_range))
 
     def log_quantile(self, probability: Any, shape: Any) -> Floats:
         """The floor keeps the normal's negative quantiles, and underflow, out of the logarithm."""
@@ -73,6 +77,7 @@ SHIFTED_EXPONENTIAL = Family(
     quantile=lambda p, r: (r - np.log1p(-p)) / (1 + r),
     parameters=lambda mean, r: {"shift": mean * r / (1 + r), "λ": (1 + r) / mean},
     shape_name="shift × λ",
+    shape_range=(1e-9, 1e3),
 )
 WEIBULL = Family(
     "Weibull",

@@ -5,14 +5,14 @@ the trend's centre plus the offset of p. Everything is read from that one distri
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy import optimize, special
 
-from labsreport.analysis.survival import TAIL, Estimate, Floats
+from labsreport.analysis.survival import TAIL, Estimate, Floats, Z
 from labsreport.errors import InputError, positive_number
 
 _RARE = np.concatenate(
@@ -33,6 +33,7 @@ class Budget:
 
     `value` is the best estimate, and `low` to `high` its 95% interval. `assured` is the one to book: it
     delivers the probability on average, since it allows for the chance that the estimate is too low.
+    It is never below `value`.
     """
 
     size: int
@@ -45,7 +46,10 @@ class Budget:
 
 @dataclass(frozen=True)
 class Probability:
-    """The chance of success within `budget`, with its 95% interval. `assured` is its average."""
+    """The chance of success within `budget`, with its 95% interval.
+
+    `assured` is the one to promise: the average over what is unknown, or `value` if that is less.
+    """
 
     size: int
     budget: float
@@ -87,13 +91,16 @@ class Forecast:
     def mean(self, limit: float = np.inf, runs: float = np.inf) -> Estimate:
         """The mean effort of so many runs, each stopped at `limit`. None of them gets stuck."""
         offsets, variances = self.offset(GRID)
-        centre = np.clip(self._effort(0.5, 0.0, 0.0), 1e-300, 1e300)
-        shares = special.softmax(np.minimum(offsets, np.log(limit) - np.log(centre)) + np.log(MASS))
-        variance = (shares @ np.sqrt(variances)) ** 2 + (shares @ (shares / MASS) - 1) / runs
-        multiples = np.exp(np.minimum(offsets, LOG_LARGEST))
-        with np.errstate(over="ignore"):
-            ends = np.outer(list(vars(self._estimate(0.0, variance)).values()), multiples)
-        return Estimate(*(np.minimum(ends, limit) @ MASS).tolist())
+        centre, low, high = np.log(np.clip(astuple(self._estimate(0.0, 0.0)), 1e-300, 1e300))
+        # For an end of the interval, every quantile is moved to the end of its own.
+        own = special.stdtrit(self.freedom, 1 - TAIL) * np.sqrt(variances)
+        moves = np.array([0 * own, -np.hypot(centre - low, own), np.hypot(high - centre, own)])
+        log_efforts = np.minimum(centre + offsets + moves, np.log(limit))
+        centre, low, high = special.logsumexp(log_efforts, axis=1, b=MASS)
+        relative_variance = MASS @ np.expm1(log_efforts[0] - centre) ** 2
+        luck = Z * np.sqrt(np.log1p(relative_variance / runs))
+        ends = [centre, centre - np.hypot(centre - low, luck), centre + np.hypot(high - centre, luck)]
+        return Estimate(*np.minimum(np.exp(np.minimum(ends, LOG_LARGEST)), limit).tolist())
 
     def budget(self, probability: float) -> Budget:
         check_probability(probability)
@@ -115,7 +122,8 @@ class Forecast:
             lambda at: self.reach.value * (MASS @ self.confidence(at, *on_grid)) - probability,
             np.log(np.clip(value, 1e-300, 1e300)),
         )
-        if not np.isfinite(max(value, assured)):
+        assured = max(assured, value)
+        if not np.isfinite(assured):
             raise InputError(
                 f"size {self.size} is too far from the training sizes: its budget is above 1e300"
             )
@@ -132,18 +140,14 @@ class Forecast:
             beyond = np.flatnonzero(at_levels < level)
             if len(beyond) == 0 or beyond[0] == 0:
                 return float(len(beyond) == 0)
-            bracket = PROBITS[beyond[0] - 1 : beyond[0] + 1] + [-1e-9, 1e-9]
+            bracket = PROBITS[beyond[0] - 1] - 1e-9, PROBITS[beyond[0]] + 1e-9
             root = optimize.brentq(lambda z: self.confidence(log_budget, *self.offset(z)) - level, *bracket)
             return float(special.ndtr(root))
 
-        return Probability(
-            self.size,
-            budget,
-            self.reach.value * reached(0.5),
-            self.reach.low * reached(1 - TAIL),
-            self.reach.high * reached(TAIL),
-            self.reach.value * min(float(MASS @ self.confidence(log_budget, *self.offset(GRID))), 1),
-        )
+        value = self.reach.value * reached(0.5)
+        average = self.reach.value * float(MASS @ self.confidence(log_budget, *self.offset(GRID)))
+        low, high = self.reach.low * reached(1 - TAIL), self.reach.high * reached(TAIL)
+        return Probability(self.size, budget, value, low, high, min(average, value))
 
     def _estimate(self, offset: float, variance: float) -> Estimate:
         return Estimate(*(self._effort(level, offset, variance) for level in (0.5, TAIL, 1 - TAIL)))

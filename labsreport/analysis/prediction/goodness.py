@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import optimize, special
 
 from labsreport.analysis.prediction.families import EXPONENTIAL, SHIFTED_EXPONENTIAL, SMALLEST, Family
@@ -22,7 +23,6 @@ _FOLLOWED = 0.25  # A² ends where the limits have cut all but this share of the
 class AndersonDarling:
     statistic: float
     null_weights: Floats
-    runs: int
 
 
 def anderson_darling(sample: Sample, family: Family, centre: float, shape: float) -> AndersonDarling:
@@ -55,9 +55,7 @@ def anderson_darling(sample: Sample, family: Family, centre: float, shape: float
     if family is not EXPONENTIAL:
         nudged.append(family.log_survival(z, shape * (1 + 1e-4)))
     slopes = np.array(nudged) - family.log_survival(z, shape)
-    return AndersonDarling(
-        statistic, _null_weights(levels, top, followed, slopes, z * centre <= end), len(sample)
-    )
+    return AndersonDarling(statistic, _null_weights(levels, top, followed, slopes, z * centre <= end))
 
 
 def _integral(log_survival: Floats, heights: Floats, to_one: bool) -> float:
@@ -69,7 +67,9 @@ def _integral(log_survival: Floats, heights: Floats, to_one: bool) -> float:
     return float(between.sum() - log_survival[0] - (1 + np.log(u[-1]) if to_one else u[-1]))
 
 
-def _null_weights(levels: Floats, top: float, followed: Floats, slopes: Floats, counted: Floats) -> Floats:
+def _null_weights(
+    levels: Floats, top: float, followed: Floats, slopes: Floats, counted: NDArray[np.bool_]
+) -> Floats:
     """`slopes` has the change in log survival at each level, a row a fitted parameter."""
     greenwood = np.maximum(np.diff(1 / (1 - levels), prepend=1) / followed, 1e-30)
     scores = np.diff(slopes, prepend=0) / np.sqrt(greenwood)
@@ -84,8 +84,7 @@ def p_value(tests: Iterable[AndersonDarling]) -> float:
     """The p-value of one A², or of the sum of several independent ones, by Kuonen's (1999) saddlepoint."""
     tests = list(tests)
     weights = np.concatenate([test.null_weights for test in tests])
-    # Stephens's (1974) allowance for a small sample.
-    statistic = sum(test.statistic * (1 + 0.6 / test.runs) for test in tests) / weights.max()
+    statistic = sum(test.statistic for test in tests) / weights.max()
     weights = weights / weights.max()
     if abs(statistic / weights.sum() - 1) < 1e-3:  # the formula is 0/0 at the mean
         statistic = weights.sum() * 1.001

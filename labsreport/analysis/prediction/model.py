@@ -1,34 +1,30 @@
-"""`fit_model`: the distribution, the trend and the plateau, joined into predictions."""
+"""`fit_model`, and what a fitted model offers beyond predictions: checks, curves and notes."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
 
 from labsreport.analysis.prediction.calculator import describe_forecasts
-from labsreport.analysis.prediction.distribution import Distribution, identify_distribution
-from labsreport.analysis.prediction.forecast import Budget, Forecast, Probability
-from labsreport.analysis.prediction.plain import PlainModel, fit_plain
-from labsreport.analysis.prediction.plateau import Plateau, fit_plateau
-from labsreport.analysis.prediction.regressors import (
-    Regressor,
-    default_regressors,
-    named_regressors,
-    row_at,
-    values_by_size,
+from labsreport.analysis.prediction.forecast import LOG_LARGEST
+from labsreport.analysis.prediction.predictor import Predictor, Source
+from labsreport.analysis.prediction.regressors import values_by_size
+from labsreport.analysis.prediction.scope import FEWEST_SIZES, in_brief, size_set
+from labsreport.analysis.prediction.sizes import SizeSummary
+from labsreport.analysis.prediction.validation import (
+    PROBABILITIES,
+    Prediction,
+    Validation,
+    check_sizes,
+    measured,
 )
-from labsreport.analysis.prediction.scope import FEWEST_SIZES, Targets, in_brief, one_solver, size_set
-from labsreport.analysis.prediction.sizes import SizeSummary, summarise_sizes
-from labsreport.analysis.prediction.trends import Observations, Trend, fit_trend
-from labsreport.analysis.prediction.validation import PROBABILITIES, Validation, check_size, measured
-from labsreport.analysis.survival import Estimate, Floats, choose_variable
+from labsreport.analysis.survival import Estimate, Floats
 from labsreport.errors import InputError, whole_number
 from labsreport.runs import Runs
 
-MOST_SIZES = 20_000
 MOST_BACKTESTS = 50
-Given = Mapping[str, float] | None
+TABULATED_SIZES = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,81 +40,15 @@ class TrendCurve:
     observed: dict[int, Estimate]
 
 
-@dataclass(frozen=True, eq=False)
-class _Source:
-    """One solver's runs and how to read them: what a model and its backtests have in common."""
+class Model(Predictor):
+    """Predictions of one solver's effort at any size, with 95% intervals. `fit_model` makes one.
 
-    runs: Runs
-    variable: str
-    targets: Targets
-    summaries: tuple[SizeSummary, ...]
-    columns: Iterable[str] | None  # the regressors that were asked for
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    """Predictions of one solver's effort at any size, with 95% intervals. `fit_model` makes one."""
-
-    solver: str
-    variable: str
-    train: tuple[int, ...]
-    sizes: tuple[SizeSummary, ...] = field(repr=False)
-    distribution: Distribution
-    trend: Trend = field(repr=False)
-    plain: PlainModel
-    _source: _Source = field(repr=False)
-    _regressors: tuple[Regressor, ...] = field(repr=False)
-    _size_only: Trend | None = field(repr=False)  # for sizes at which a default regressor is not known
-    _plateau: Plateau | None = field(repr=False)
-
-    def budget(self, size: int, probability: float, regressors: Given = None) -> Budget:
-        """The effort within which a run succeeds with this probability. Book `assured`.
-
-        `regressors` gives the values at `size` of any that the runs do not hold.
-        """
-        return self.forecast(size, regressors).budget(probability)
-
-    def probability(self, size: int, budget: float, regressors: Given = None) -> Probability:
-        """The chance that a run succeeds within this effort."""
-        return self.forecast(size, regressors).probability(budget)
-
-    def typical(self, size: int, regressors: Given = None) -> Estimate:
-        """The mean or the median, as `trend.statistic` says, of the runs that do not get stuck."""
-        return self.forecast(size, regressors).typical(self.trend.statistic)
-
-    def rate(self, size: int, regressors: Given = None) -> Estimate:
-        """λ = 1/mean, of the runs that do not get stuck."""
-        return self.forecast(size, regressors).typical("mean").inverse()
-
-    def can_predict(self, size: int) -> bool:
-        try:
-            self._trend_at(size, {})
-        except InputError:
-            return False
-        return True
-
-    def forecast(self, size: int, regressors: Given = None) -> Forecast:
-        """All that the model believes about a size; for many questions about one size, ask this."""
-        size = whole_number("the size", size, 1)
-        trend, row = self._trend_at(size, regressors or {})
-        reach = self._plateau.at(size) if self._plateau else Estimate(1.0, 1.0, 1.0)
-        return Forecast(
-            size,
-            trend.statistic,
-            *trend.predict(size, *row),
-            trend.freedom,
-            *self.distribution.offsets(size),
-            reach,
-        )
-
-    def _trend_at(self, size: int, given: Mapping[str, float]) -> tuple[Trend, tuple[Floats, float]]:
-        if reason := self._source.targets.refusal(self.train, size):
-            raise InputError(reason)
-        for column in set(given) - {regressor.column for regressor in self._regressors}:
-            raise InputError(f"the model has no regressor {column!r}; name it when you fit the model")
-        if self._size_only and not given and size not in self._regressors[0].values:
-            return self._size_only, row_at((), size, {})
-        return self.trend, row_at(self._regressors, size, given)
+    Attributes:
+        train: the training sizes; `sizes` has a summary of the runs of each.
+        distribution: the family of the run times, and the verdict on each rival.
+        trend: the forms of growth with size, best first.
+        plain: the published method, fitted to the same runs.
+    """
 
     def validate(
         self, runs: Runs, sizes: Iterable[int] | None = None, probabilities: Sequence[float] = PROBABILITIES
@@ -126,127 +56,114 @@ class Model:
         """Hold the predictions against runs at other sizes: by default, all that were not trained on."""
         source = self._source
         if runs is not source.runs:
-            source = _read(
-                runs, self.solver if len(getattr(runs, "solvers", ())) > 1 else None, self.variable, None
-            )
+            several = isinstance(runs, Runs) and len(runs.solvers) > 1
+            source = Source.of(runs, self.solver if several else None, self.variable, None)
         present = {summary.size: summary for summary in source.summaries}
         wanted = set(present) - set(self.train) if sizes is None else size_set("sizes", sizes)
-        if not (found := [size for size in present if size in wanted]):
-            raise InputError(
-                f"there are no runs at the sizes to validate; the runs are at {in_brief(present)}"
-            )
+        if not (found := [summary for size, summary in present.items() if size in wanted]):
+            raise InputError(f"none of the sizes to validate has runs; the runs are at {in_brief(present)}")
         facts = {r.column: values_by_size(source.runs, r.column) for r in self._regressors}
-        checks, skipped = [], {}
-        if len(wanted) <= 2 * len(found) + 2:  # a list of sizes, and not a range that merely encloses them
-            skipped = {size: f"there are no runs at size {size}" for size in wanted if size not in present}
-        for size in found:
-            try:
-                source.targets.require(size, self._source.targets.level(self.train))
-                given = {column: values[size] for column, values in facts.items() if size in values}
-                checks.append(
-                    check_size(
-                        self.forecast(size, given),
-                        self.plain,
-                        self.trend.statistic,
-                        present[size],
-                        probabilities,
-                    )
-                )
-            except InputError as error:
-                skipped[size] = str(error)
-        return Validation(tuple(checks), dict(sorted(skipped.items())))
+
+        def predict(size: int) -> Prediction:
+            source.targets.require(size, self._source.targets.level(self.train))
+            given = {column: values[size] for column, values in facts.items() if size in values}
+            return self.forecast(size, given), self.plain
+
+        return check_sizes(found, predict, self.trend.statistic, probabilities)
 
     def backtest(self, probabilities: Sequence[float] = PROBABILITIES) -> Validation:
-        """Predict each size that was run from a model fitted afresh to the smaller ones with its target.
+        """Predict each size that was run from a model fitted afresh to the smaller ones.
 
-        With more than 50 sizes, 50 are taken at even steps.
+        Of more than 50 sizes, 50 are predicted, at even steps.
         """
-        source, checks, skipped = self._source, [], {}
-        peers = [
-            size
-            for size in source.summaries
-            if size.size >= self.train[0] and source.targets.alike(self.train, size.size)
-        ]
-        for index in np.unique(np.linspace(FEWEST_SIZES, len(peers) - 1, MOST_BACKTESTS).round().astype(int)):
-            if FEWEST_SIZES <= index < len(peers):
-                try:
-                    earlier = _fit(source, tuple(peers[:index]))
-                    forecast = earlier.forecast(peers[index].size)
-                    checks.append(
-                        check_size(forecast, earlier.plain, self.trend.statistic, peers[index], probabilities)
-                    )
-                except InputError as error:
-                    skipped[peers[index].size] = str(error)
-        if not checks and not skipped:
+        peers = self._peers
+        if len(peers) <= FEWEST_SIZES:
             raise InputError(f"a backtest needs runs at {FEWEST_SIZES + 1} sizes or more, not {len(peers)}")
-        return Validation(tuple(checks), skipped)
+
+        def predict(size: int) -> Prediction:
+            earlier = Predictor.fit(self._source, [summary for summary in peers if summary.size < size])
+            return earlier.forecast(size), earlier.plain
+
+        places = np.unique(np.linspace(FEWEST_SIZES, len(peers) - 1, MOST_BACKTESTS).round().astype(int))
+        return check_sizes([peers[place] for place in places], predict, self.trend.statistic, probabilities)
 
     def trend_curve(self, up_to: int | None = None) -> TrendCurve:
         """The trend from the smallest training size to `up_to`, by default the largest size that was run."""
-        peers = [size for size in self._source.summaries if self._source.targets.alike(self.train, size.size)]
-        sizes, _ = self._tabulated_sizes(
-            peers[-1].size if up_to is None else whole_number("up_to", up_to, self.train[0])
-        )
-        value, low, high = np.array([[*vars(self.typical(size)).values()] for size in sizes]).T
-        rivals: dict[str, Floats] = {fit.name: np.full(len(sizes), np.nan) for fit in self.trend.candidates}
-        for index, size in enumerate(sizes):
-            trend, row = self._trend_at(size, {})
-            for fit in trend.candidates:
-                if fit.name in rivals:
-                    rivals[fit.name][index] = np.exp(min(fit.predict(size, *row)[0], 690))
-        observed = {size.size: measured(size, self.trend.statistic) for size in peers}
-        return TrendCurve(self.trend.statistic, np.array(sizes, float), value, low, high, rivals, observed)
+        largest = self._peers[-1].size if up_to is None else whole_number("up_to", up_to, self.train[-1])
+        sizes, statistic = self._tabulated_sizes(largest), self.trend.statistic
+        value, low, high = np.array([astuple(self.typical(size)) for size in sizes]).T
+        centres = [
+            {fit.name: fit.predict(size, *row)[0] for fit in trend.candidates}
+            for size in sizes
+            for trend, row in [self._trend_and_row(size, {})]
+        ]
+        rivals = {
+            name: np.exp(np.minimum([at_size[name] for at_size in centres], LOG_LARGEST))
+            for name in centres[0]
+            if all(name in at_size for at_size in centres)
+        }
+        observed = {summary.size: measured(summary, statistic) for summary in self._peers}
+        return TrendCurve(statistic, np.array(sizes, float), value, low, high, rivals, observed)
 
     def calculator(self) -> dict[str, Any]:
-        """What `calculator_script` needs, ready for JSON, for sizes up to three times the largest trained on."""
-        sizes, smooth = self._tabulated_sizes(3 * self.train[-1])
-        return describe_forecasts([self.forecast(size) for size in sizes], smooth)
-
-    def _tabulated_sizes(self, largest: int) -> tuple[list[int], bool]:
-        """Sizes that stand for the range, and whether predictions run smoothly between them."""
-        smallest, targets = self.train[0], self._source.targets
-        smooth = not self._regressors and not (targets.stepped and targets.best_known)
-        if smooth:
-            sizes = {*np.geomspace(smallest, largest, 60).round().astype(int).tolist()}
-        else:
-            sizes = {*targets.best_known, *self.train, *(size for r in self._regressors for size in r.values)}
-        return [
-            size for size in sorted(sizes) if smallest <= size <= largest and self.can_predict(size)
-        ], smooth
+        """What `calculator_script` needs, ready for JSON, up to three times the largest training size."""
+        sizes = self._tabulated_sizes(3 * self.train[-1])
+        return describe_forecasts([self.forecast(size) for size in sizes], self._smooth)
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader of the predictions must know."""
-        notes, distribution = [], self.distribution
-        if others := [
-            size.size
-            for size in self._source.summaries
-            if not self._source.targets.alike(self.train, size.size)
-        ]:
-            notes.append(f"Sizes {in_brief(others)} have another target, and are left out of the model.")
-        if unsolved := [size.size for size in self.sizes if not size.successes]:
+        notes, distribution, source = [], self.distribution, self._source
+        ran = [summary.size for summary in source.summaries]
+        if others := [size for size in ran if not source.targets.alike(self.train, size)]:
+            notes.append(f"The runs at {_sizes(others)} have another target, and are left out of the model.")
+        if unsolved := [summary.size for summary in self.sizes if not summary.successes]:
             notes.append(
-                f"No run succeeded at size {in_brief(unsolved)}, which gives only a lower bound on the effort there."
+                f"No run succeeded at {_sizes(unsolved)}, so the effort there has only a lower bound."
             )
         if not distribution.tested:
-            notes.append(
-                "There are too few runs a size to identify the distribution, so it is taken to be exponential."
-            )
+            notes.append("The runs are too few to identify their distribution; the exponential is assumed.")
         if distribution.family == "empirical":
             notes.append(
-                "No family of distributions fits the runs, so each empirical quantile has its own trend; "
-                f"above {100 * distribution.measured_up_to:.4g}%, where the runs end, the tail is the {distribution.closest}'s."
+                "No family of distributions fits the runs, so each empirical quantile has its own trend. "
+                f"Above {100 * distribution.measured_up_to:.4g}%, where the runs end, "
+                f"the tail is that of the closest, the {distribution.closest}."
             )
-        if self._plateau:
-            stuck, runs = sum(size.stuck for size in self.sizes), sum(size.runs for size in self.sizes)
+        runs = sum(summary.runs for summary in self.sizes)
+        if stuck := sum(summary.stuck for summary in self.sizes):
+            notes.append(f"{stuck:,} of {runs:,} runs got stuck or ended in error, which no budget mends.")
+        if zeros := sum(int(np.sum(summary.sample.times == 0)) for summary in self.sizes):
             notes.append(
-                f"{stuck:,} of {runs:,} runs got stuck or ended in error; no budget makes such a run succeed."
-            )
-        if zeros := sum(int(np.sum(size.sample.spent[size.sample.success] == 0)) for size in self.sizes):
-            notes.append(
-                f"{zeros:,} runs took 0 {self.variable}; each counts as half of the least effort above 0."
+                f"{zeros:,} of {runs:,} runs took 0 {self.variable}, counted as half the least above 0."
             )
         return tuple(notes)
+
+    @property
+    def _peers(self) -> list[SizeSummary]:
+        """The sizes that were run to the model's target, from the smallest training size up."""
+        return [
+            summary
+            for summary in self._source.summaries
+            if summary.size >= self.train[0] and self._source.targets.alike(self.train, summary.size)
+        ]
+
+    @property
+    def _smooth(self) -> bool:
+        """Whether predictions depend on the size alone, and not on facts about each size."""
+        targets = self._source.targets
+        return not self._regressors and not (targets.stepped and targets.best_known)
+
+    def _tabulated_sizes(self, largest: int) -> list[int]:
+        smallest = self.train[0]
+        if self._smooth:
+            sizes = {*np.geomspace(smallest, largest, TABULATED_SIZES).round().astype(int).tolist()}
+        else:
+            sizes = {*self._source.targets.best_known}.union(*(r.values for r in self._regressors))
+        return [size for size in sorted(sizes) if smallest <= size <= largest and self.can_predict(size)]
+
+
+def _sizes(sizes: list[int]) -> str:
+    return f"size{'s' * (len(sizes) > 1)} {in_brief(sizes)}"
 
 
 def fit_model(
@@ -276,98 +193,6 @@ def fit_model(
     >>> budget.low < 3 * 2**22 < budget.high
     True
     """
-    source = _read(
-        runs,
-        solver,
-        variable,
-        regressors if regressors is None or isinstance(regressors, str) else list(regressors),
-    )
+    source = Source.of(runs, solver, variable, regressors)
     sizes = set(source.targets.training_sizes([summary.size for summary in source.summaries], train, like))
-    return _fit(source, tuple(summary for summary in source.summaries if summary.size in sizes))
-
-
-def _read(runs: Runs, solver: str | None, variable: str | None, columns: Iterable[str] | None) -> _Source:
-    runs = one_solver(runs, solver)
-    variable = choose_variable(runs, variable)
-    if (count := runs.table["size"].nunique()) > MOST_SIZES:
-        raise InputError(
-            f"a model takes at most {MOST_SIZES:,} sizes, not {count:,}; round the sizes into groups"
-        )
-    return _Source(runs, variable, Targets.of(runs), summarise_sizes(runs, variable=variable), columns)
-
-
-def _fit(source: _Source, sizes: tuple[SizeSummary, ...]) -> Model:
-    solved = [summary for summary in sizes if summary.successes]
-    _require_enough(sizes, solved, source.variable)
-    train, solved_sizes = tuple(size.size for size in sizes), [size.size for size in solved]
-    if source.columns is not None:
-        regressors = named_regressors(source.runs, source.columns, solved_sizes)
-    else:
-        regressors = (
-            default_regressors(source.runs, solved_sizes) if source.targets.are_best_known(train) else ()
-        )
-    distribution = identify_distribution(solved)
-    return Model(
-        source.runs.solvers[0],
-        source.variable,
-        train,
-        sizes,
-        distribution,
-        _trend(sizes, distribution, regressors),
-        fit_plain(solved),
-        source,
-        regressors,
-        _trend(sizes, distribution, ()) if regressors and source.columns is None else None,
-        fit_plateau(sizes),
-    )
-
-
-def _require_enough(sizes: Sequence[SizeSummary], solved: Sequence[SizeSummary], variable: str) -> None:
-    if sizes[0].size < 1:
-        raise InputError("a trend needs sizes of 1 or more; leave size 0 out of the training sizes")
-    if not solved:
-        largest = sizes[-1]
-        bound = (
-            f" (at size {largest.size} the mean is above {largest.mean.low:.3g} {variable})"
-            if largest.limited
-            else ""
-        )
-        raise InputError(
-            f"no run succeeded, which gives only a bound{bound}; raise the limit or run smaller sizes"
-        )
-    if len(solved) < FEWEST_SIZES:
-        raise InputError(
-            f"a trend with an interval needs successes at {FEWEST_SIZES} sizes or more, "
-            f"but there are some only at {in_brief(size.size for size in solved)}; run more sizes"
-        )
-    if not any(size.sample.spent[size.sample.success].any() for size in solved):
-        raise InputError(f"every success took 0 {variable}; measure more finely or run larger sizes")
-
-
-def _trend(
-    sizes: Sequence[SizeSummary], distribution: Distribution, regressors: tuple[Regressor, ...]
-) -> Trend:
-    """Fit the trend. A size without a success enters only if the trend would pass below its bound."""
-    centres = iter(zip(*distribution.centres(), strict=True))
-    sizes = [
-        size
-        for size in sizes
-        if size.successes or (size.limited and all(size.size in r.values for r in regressors))
-    ]
-    efforts = [next(centres) if size.successes else (distribution.least_centre(size), 1.0) for size in sizes]
-    rows, unevenness = zip(*(row_at(regressors, size.size, {}) for size in sizes), strict=True)
-    observed = Observations(
-        np.array([size.size for size in sizes], float),
-        *np.array(efforts).T,
-        np.array(rows),
-        np.array(unevenness),
-    )
-    names, used = tuple(r.name for r in regressors), np.array([size.successes > 0 for size in sizes])
-    trend = fit_trend(observed[used], distribution.statistic, names)
-    contradicted = [
-        index
-        for index in np.flatnonzero(~used)
-        if trend.predict(sizes[index].size, rows[index], 1)[1][0] < observed.log_efforts[index]
-    ]
-    used[contradicted] = True
-    return fit_trend(observed[used], distribution.statistic, names) if contradicted else trend
+    return Model.fit(source, [summary for summary in source.summaries if summary.size in sizes])

@@ -10,7 +10,7 @@ from scipy import optimize, stats
 from labsreport.analysis.prediction.forecast import check_probability
 from labsreport.analysis.prediction.scope import FEWEST_SIZES, size_set
 from labsreport.analysis.prediction.sizes import SizeSummary, summarise_sizes
-from labsreport.analysis.prediction.trends import SCALES
+from labsreport.analysis.prediction.trends import SCALES, parameters_of_line
 from labsreport.errors import InputError, positive_number
 from labsreport.runs import Runs
 
@@ -52,7 +52,7 @@ def fit_plain(sizes: Sequence[SizeSummary]) -> PlainModel:
 
 @dataclass(frozen=True)
 class LeastSquaresTrend:
-    """a·b^n, a·n^b or a·b^√n. `rmse` is on the medians of the sizes above the training sizes, if there are any."""
+    """a·b^n, a·n^b or a·b^√n. `rmse` is on the medians above the training sizes, if there are any."""
 
     name: str
     a: float
@@ -89,9 +89,8 @@ def least_squares_trends(
         if not on_logs:
             line = _refit_on_values(line, x[used], medians[used])
         errors = np.exp(np.minimum(np.polyval(line, x[beyond]), 300)) - medians[beyond]
-        b = line[0] if name == "polynomial" else np.exp(line[0])
         rmse = float(np.sqrt(np.mean(errors**2))) if beyond.any() else None
-        trends.append(LeastSquaresTrend(name, float(np.exp(line[1])), float(b), rmse))
+        trends.append(LeastSquaresTrend(name, *parameters_of_line(name, *line), rmse))
     return tuple(trends)
 
 

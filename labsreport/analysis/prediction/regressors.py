@@ -75,14 +75,13 @@ def default_regressors(runs: Runs, sizes: Sequence[int]) -> tuple[Regressor, ...
 
 def named_regressors(runs: Runs, columns: Iterable[str], sizes: Sequence[int]) -> tuple[Regressor, ...]:
     regressors = []
-    for column in [columns] if isinstance(columns, str) else columns:
+    for column in columns:
         if not (values := values_by_size(runs, column)):
             raise InputError(f"the runs have no numeric column {column!r} to use as a regressor")
         regressors.append(Regressor(column, values, all(values.get(size, 1) > 0 for size in sizes)))
     if len(sizes) < len(regressors) + 3:
         raise InputError(
-            f"a trend with {len(regressors)} further regressors needs successes at {len(regressors) + 3} sizes, "
-            f"not {len(sizes)}"
+            f"with these regressors a trend needs successes at {len(regressors) + 3} sizes, not {len(sizes)}"
         )
     rows = np.array([row_at(regressors, size, {})[0] for size in sizes])
     for scale in SCALES.values() if regressors else ():

@@ -79,9 +79,11 @@ class Targets:
                 raise InputError(f"the runs differ in their {column}; fit the runs of one {column} at a time")
         if table["target"].notna().any():
             ranges = table.groupby(["size", "instance"])["target"].agg(["min", "max"]).dropna()
-            for (size, _), (low, high) in ranges[ranges["min"] < ranges["max"]].iterrows():  # type: ignore[misc]
+            for size, _, low, high in (
+                ranges[ranges["min"] < ranges["max"]].reset_index().itertuples(index=False)
+            ):
                 conflicts[size] = (
-                    f"the runs at size {size} have different targets ({low:g} and {high:g}); keep one"
+                    f"the runs at size {size} have targets {low:g} and {high:g}; keep those of one"
                 )
             by_size = ranges["min"].groupby("size").agg(["min", "max"])
             run_to = by_size["min"][by_size["min"] == by_size["max"]].to_dict()
@@ -115,7 +117,7 @@ class Targets:
         return all(size in self.run_to and self.run_to[size] == self.best_known.get(size) for size in sizes)
 
     def training_sizes(self, present: list[int], train: Iterable[int] | None, like: int | None) -> list[int]:
-        """The sizes of `train` that were run. By default, those with the target of size `like` or of the largest."""
+        """The sizes of `train` that were run; by default those with the target of `like`, or the largest."""
         if train is not None:
             wanted = size_set("train", train)
             if not (sizes := [size for size in present if size in wanted]):
@@ -149,7 +151,7 @@ class Targets:
                 return None
             return f"the model is for target {trained:g}, but the best known at size {size} is {best:g}"
         if best is None:
-            return f"no best value is known at size {size}, so the model for target {trained:g} cannot be taken there"
+            return f"no best value is known at size {size}, so its target may not be {trained:g}"
         if best == trained:
             return None
         peers = sorted(_by_target(self.best_known)[best], key=lambda peer: (peer >= size, abs(peer - size)))

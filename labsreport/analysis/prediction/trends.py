@@ -23,13 +23,15 @@ _FORMULAS = {
     "root-exponential": "{a:.3g}·{b:.5g}^√n",
     "linear": "{a:.3g} + {b:.3g}·n",
 }
+PRIORS = {"exponential": 0.4, "polynomial": 0.3, "root-exponential": 0.2, "linear": 0.1}
+STEEPEST_LINE = 12.0  # the log of its growth; beyond it a line is at zero at the first size
 NEGLIGIBLE = 1e-3  # weight
-OPT = dict(weights="reml", q=0.5, temper=1.0, prior=0)
+NO_SCATTER_PRIOR = 0.25  # the prior probability of τ = 0; the rest is half-Cauchy with scale 1
 
 
 @dataclass(frozen=True, eq=False)
 class Observations:
-    """An entry a size, in rising order. `regressors` has a column each; a size's τ² is scaled by `unevenness`."""
+    """An entry a size, in rising order. `regressors` has a column each; `unevenness` scales τ²."""
 
     sizes: Floats
     log_efforts: Floats
@@ -60,16 +62,21 @@ class _Form:
         return np.log(factor), along * np.exp(rise) / factor
 
     def bounded(self, rise: float) -> float:
-        return rise if self.name in SCALES else float(np.clip(rise, 0, 30))
+        return rise if self.name in SCALES else float(np.clip(rise, 0, STEEPEST_LINE))
 
-    def parameters(self, start: float, rise: float) -> dict[str, float]:
+    def parameters(self, start: float, rise: float) -> tuple[float, float]:
         if self.name not in SCALES:
             slope = np.exp(start) * np.expm1(rise) / (self.last - self.first)
-            return {"a": float(np.exp(start) - slope * self.first), "b": float(slope)}
+            return float(np.exp(start) - slope * self.first), float(slope)
         scale = SCALES[self.name]
         slope = rise / (scale(self.last) - scale(self.first))
-        a, b = np.exp(np.minimum([start - slope * scale(self.first), slope], 700)).tolist()
-        return {"a": a, "b": float(slope) if self.name == "polynomial" else b}
+        return parameters_of_line(self.name, slope, start - slope * scale(self.first))
+
+
+def parameters_of_line(name: str, slope: float, intercept: float) -> tuple[float, float]:
+    """A form's a and b, from the line that log effort follows on its scale."""
+    a, base = np.exp(np.minimum([intercept, slope], 700)).tolist()
+    return a, float(slope) if name == "polynomial" else base
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +110,8 @@ class TrendFit:
         growth, slope = fit.form.growth(size, fit.coefficients[1])
         row = np.array([1, slope, *(regressors - fit.regressor_means)])
         centre = fit.coefficients[0] + growth + row[2:] @ fit.coefficients[2:]
-        return float(centre), float(row @ fit.covariance @ row + self.scatter**2 * unevenness)
+        own_scatter = self.scatter**2 * unevenness / fit.mean_unevenness
+        return float(centre), float(row @ fit.covariance @ row + own_scatter)
 
 
 @dataclass(frozen=True)
@@ -134,6 +142,7 @@ class _Regression:
     coefficients: Floats  # the log effort at the first size, the rise, and one a regressor
     covariance: Floats
     regressor_means: Floats
+    mean_unevenness: float
     scatter: float
     score: float
     miss: float
@@ -144,13 +153,13 @@ def fit_trend(observed: Observations, statistic: str, regressors: tuple[str, ...
     """Fit every form. Efforts that fall with size get no line, which would pass zero."""
     fits = [_regress(name, observed, 0.0) for name in SCALES]
     if (rise := fits[0].coefficients[1]) > 0:
-        fits.append(_regress("linear", observed, rise))
-    fits.sort(key=lambda fit: -round(fit.score, 6))
+        fits.append(_regress("linear", observed, min(rise, STEEPEST_LINE)))
+    fits.sort(key=lambda fit: -fit.score)
     candidates = []
-    for fit, weight in zip(fits, special.softmax([fit.score * OPT["temper"] for fit in fits]), strict=True):
+    for fit, weight in zip(fits, special.softmax([fit.score for fit in fits]), strict=True):
         start, rise, *slopes = fit.coefficients.tolist()
-        parameters = fit.form.parameters(start - fit.regressor_means @ slopes, rise)
-        parameters.update(zip(regressors, slopes, strict=True))
+        a, b = fit.form.parameters(start - fit.regressor_means @ slopes, rise)
+        parameters = {"a": a, "b": b, **dict(zip(regressors, slopes, strict=True))}
         candidates.append(
             TrendFit(fit.form.name, parameters, float(weight), fit.miss, fit.r_squared, fit.scatter, fit)
         )
@@ -159,60 +168,60 @@ def fit_trend(observed: Observations, statistic: str, regressors: tuple[str, ...
 
 def _regress(name: str, observed: Observations, rise: float) -> _Regression:
     form = _Form(name, observed.sizes[0], observed.sizes[-1])
-    means = observed.regressors.mean(axis=0)
+    level, means = observed.log_efforts.mean(), observed.regressors.mean(axis=0)
     sampling = np.maximum(observed.variances, 1e-10)
-    level = observed.log_efforts.mean()
     design = np.column_stack([np.ones((len(sampling), 2)), observed.regressors - means])
     root_weights = (sampling + np.median(sampling)) ** -0.5
     for _ in range(20):  # Gauss-Newton; only the line needs a second step
-        growth, design[:, 1] = form.growth(observed.sizes, rise := form.bounded(rise))
+        growth, design[:, 1] = form.growth(observed.sizes, rise)
         response = observed.log_efforts - level - growth
         step = np.linalg.lstsq(design * root_weights[:, None], response * root_weights)[0]
         if name in SCALES or abs(form.bounded(rise + step[1]) - rise) < 1e-3:
             break
-        rise += np.clip(step[1], -2, 2)
+        rise = form.bounded(rise + np.clip(step[1], -2, 2))
 
-    # The posterior of τ on a grid, under a flat prior.
-    spread = np.sqrt(
-        np.mean((response - design @ step) ** 2 / observed.unevenness)
-        + np.median(sampling / observed.unevenness)
-    )
-    scatters = spread * np.linspace(0, 2, 41) ** 2
-    variances = sampling + np.outer(scatters**2, observed.unevenness)
-    errors, error_variances = _next_size_errors(design, response, variances)
-    information = np.einsum("ki,tk,kj->tij", design, 1 / variances, design)
-    surprise = np.sum(errors**2 / error_variances, axis=1)
-    if OPT["weights"] == "reml":
-        volume = (
-            np.log(variances).sum(axis=1)
-            + np.linalg.slogdet(information)[1]
-            - np.linalg.slogdet(design.T @ design)[1]
-        )
-    else:
-        volume = np.log(error_variances).sum(axis=1)
-    log_likelihood = -(surprise + volume) / 2
-    density = np.exp(log_likelihood - log_likelihood.max())
-    mass = np.append(0, np.cumsum(np.diff(scatters) * (density[1:] + density[:-1]) / 2))
-    scatter = float(np.interp(mass[-1] * OPT["q"], mass, scatters))
-    if OPT["prior"]:
-        scatter = scatters[np.argmax(density)]
-
-    weights = 1 / (sampling + scatter**2 * observed.unevenness)
+    unevenness = observed.unevenness / observed.unevenness.mean()
+    spread = np.sqrt(np.mean(((response - design @ step) ** 2 + np.median(sampling)) / unevenness))
+    scatter, score, miss = _weigh(design, response, sampling, unevenness, spread)
+    score += np.log(PRIORS[name])
+    weights = 1 / (sampling + scatter**2 * unevenness)
     covariance = np.linalg.inv((design.T * weights) @ design)
     coefficients = covariance @ (design.T @ (weights * response))
-    residuals = response - design @ coefficients
+    residuals, total = response - design @ coefficients, np.sum((observed.log_efforts - level) ** 2)
     coefficients[:2] = coefficients[0] + level, form.bounded(coefficients[1] + rise)
-    total = np.sum((observed.log_efforts - level) ** 2)
-    later = errors[np.searchsorted(scatters, scatter), errors.shape[1] // 3 :]
+    r_squared = float(1 - np.sum(residuals**2) / total) if total > 1e-20 else 1.0
     return _Regression(
-        form,
-        coefficients,
-        covariance,
-        means,
+        form, coefficients, covariance, means, observed.unevenness.mean(), scatter, score, miss, r_squared
+    )
+
+
+def _weigh(
+    design: Floats, response: Floats, sampling: Floats, unevenness: Floats, spread: float
+) -> tuple[float, float, float]:
+    """Judge a form by how it predicts each size from those below it, with τ integrated out on a grid.
+
+    Gives the posterior root mean square of τ, the log of the restricted likelihood, and the typical miss.
+    """
+    scatters = spread * np.linspace(0, 2, 41) ** 2
+    variances = sampling + np.outer(scatters**2, unevenness)
+    errors, error_variances = _next_size_errors(design, response, variances)
+    information = np.einsum("ki,tk,kj->tij", design, 1 / variances, design)
+    # Measured against the design's own volume, the likelihood does not depend on a form's units.
+    volume = np.linalg.slogdet(information)[1] - np.linalg.slogdet(design.T @ design)[1]
+    log_likelihood = (
+        -(np.sum(errors**2 / error_variances, axis=1) + np.log(variances).sum(axis=1) + volume) / 2
+    )
+    prior = (1 - NO_SCATTER_PRIOR) * np.gradient(np.arctan(scatters)) * 2 / np.pi
+    prior[0] += NO_SCATTER_PRIOR
+    posterior = prior * np.exp(log_likelihood - log_likelihood.max())
+    scatter = float(np.sqrt(np.average(scatters**2, weights=posterior)))
+    later = errors[
+        np.searchsorted(scatters, scatter), errors.shape[1] // 3 :
+    ]  # the first have little to go on
+    return (
         scatter,
-        score=float(np.log(mass[-1]) + log_likelihood.max()),
-        miss=float(np.exp(min(np.abs(later).mean(), 700))),
-        r_squared=float(1 - np.sum(residuals**2) / total) if total > 1e-20 else 1.0,
+        float(np.log(posterior.sum()) + log_likelihood.max()),
+        float(np.exp(min(np.abs(later).mean(), 700))),
     )
 
 

@@ -1,16 +1,18 @@
 """Predictions held against runs that the model has not seen."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from labsreport.analysis.prediction.forecast import Budget, Forecast
+from labsreport.analysis.prediction.forecast import Budget, Forecast, check_probability
 from labsreport.analysis.prediction.plain import PlainModel
 from labsreport.analysis.prediction.sizes import SizeSummary
 from labsreport.analysis.survival import Estimate, wilson_interval
+from labsreport.errors import InputError
 
 PROBABILITIES = (0.9, 0.95, 0.99)
+Prediction = tuple[Forecast, PlainModel]
 
 
 def _ratio(predicted: float, empirical: float) -> float | None:
@@ -64,10 +66,15 @@ class SizeCheck:
 
     @property
     def inside(self) -> bool:
-        """Whether the predicted interval holds the measured value or, if there is only a bound, reaches it."""
-        if np.isinf(self.empirical.value):
-            return self.empirical.low <= self.predicted.high
-        return self.predicted.low <= self.empirical.value <= self.predicted.high
+        """Whether prediction and measurement agree at 95%, allowing for the errors of both."""
+        predicted, empirical = self.predicted, self.empirical
+        if not self.ratio:
+            return empirical.low <= predicted.high and predicted.low <= empirical.high
+        lesser, greater = sorted([predicted, empirical], key=lambda estimate: estimate.value)
+        if greater.low == 0:
+            return True
+        leeway = np.hypot(np.log(lesser.high / lesser.value), np.log(greater.value / greater.low))
+        return bool(abs(np.log(self.ratio)) <= leeway + 1e-9)
 
     @property
     def plain_rate_difference(self) -> float | None:
@@ -102,7 +109,25 @@ def measured(summary: SizeSummary, statistic: str) -> Estimate:
     return summary.solvable.mean if statistic == "mean" else summary.solvable.curve.quantile(0.5)
 
 
-def check_size(
+def check_sizes(
+    sizes: Iterable[SizeSummary],
+    predict: Callable[[int], Prediction],
+    statistic: str,
+    probabilities: Sequence[float],
+) -> Validation:
+    """Check each size against its prediction. One that `predict` refuses is skipped, with the reason."""
+    for probability in probabilities:
+        check_probability(probability)
+    checks, skipped = [], {}
+    for summary in sizes:
+        try:
+            checks.append(_check_size(*predict(summary.size), statistic, summary, probabilities))
+        except InputError as error:
+            skipped[summary.size] = str(error)
+    return Validation(tuple(checks), skipped)
+
+
+def _check_size(
     forecast: Forecast,
     plain: PlainModel,
     statistic: str,

@@ -1,0 +1,108 @@
+"""What further runs will cost."""
+
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+from scipy import special
+
+from labsreport.analysis.prediction.model import Model, fit_model
+from labsreport.analysis.prediction.scope import Targets, one_solver
+from labsreport.analysis.survival import (
+    Estimate,
+    Floats,
+    Sample,
+    choose_variable,
+    samples_by_size,
+)
+from labsreport.errors import InputError, positive_number, whole_number
+from labsreport.runs import Runs
+
+FEWEST_FOR_MEAN = 5  # runs at a size, before their own mean is preferred to the trend
+
+
+def seconds_per_evaluation(runs: Runs, size: int, solver: str | None = None) -> float:
+    """The time of an evaluation where the runs were made: measured at `size`, or else a power of the size."""
+    runs = one_solver(runs, solver)
+    if len(runs.variables) < 2:
+        raise InputError("the time of an evaluation needs runs with both evaluations and seconds")
+    totals = runs.table.groupby("size")[["seconds", "evaluations"]].sum()
+    totals = totals[(totals > 0).all(axis=1) & (totals.index > 0)]
+    if totals.empty:
+        raise InputError("the time of an evaluation needs runs that took more than 0 seconds")
+    costs = totals["seconds"] / totals["evaluations"]
+    if size in costs.index or len(costs) < 3:
+        return float(costs.to_numpy()[np.abs(costs.index - size).argmin()])
+    # Short runs are mostly overhead, so long ones count for more; and a larger size is never cheaper.
+    log_sizes, weights = np.log(costs.index.to_numpy(float)), totals["seconds"].to_numpy()
+    power = max(np.polyfit(log_sizes, np.log(costs), 1, w=np.sqrt(weights))[0], 0)
+    return float(np.exp(np.average(np.log(costs) + power * (np.log(size) - log_sizes), weights=weights)))
+
+
+def campaign_cost(
+    runs: Runs,
+    planned: Mapping[int, int],
+    solver: str | None = None,
+    *,
+    max_evaluations: float | None = None,
+    max_seconds: float | None = None,
+) -> Estimate:
+    """The core-seconds for so many further runs at each size, on the machine that made `runs`.
+
+    A size that has been run enough costs its own mean, and any other what the model predicts.
+
+    >>> import pandas as pd
+    >>> pilot = Runs(pd.DataFrame({"size": 10, "seconds": [1, 2, 3, 4, 5]}))
+    >>> campaign_cost(pilot, {10: 100}).value
+    300.0
+    """
+    runs = one_solver(runs, solver)
+    samples = samples_by_size(runs.table, choose_variable(runs, "seconds"))
+    targets = Targets.of(runs)
+    likes: dict[float | None, int] = {}
+
+    @cache
+    def model_like(size: int) -> Model:
+        # A run that ends by itself stops costing, whether or not it succeeded.
+        ended = runs.table["status"] != "limit"
+        table = runs.table.assign(success=ended, status=np.where(ended, "success", "limit"))
+        timed = runs.with_tables(table.dropna(subset="seconds"), runs.traces.iloc[:0])
+        return fit_model(timed, variable="seconds", like=size)
+
+    total = np.zeros(3)
+    for size, count in planned.items():
+        if not whole_number("the number of runs", count, 0):
+            continue
+        limit = np.inf if max_seconds is None else positive_number("max_seconds", max_seconds)
+        if max_evaluations is not None:
+            limit = min(
+                limit,
+                positive_number("max_evaluations", max_evaluations) * seconds_per_evaluation(runs, size),
+            )
+        if size in samples and _shows_cost(samples[size], limit):
+            each = _mean_cost(np.minimum(samples[size].spent, limit), count)
+        else:
+            try:
+                model = model_like(
+                    likes.setdefault(targets.best_known.get(size) if targets.stepped else None, size)
+                )
+                each = model.forecast(size).mean(limit, count)
+            except InputError:
+                if np.isinf(limit):
+                    raise
+                each = Estimate(limit, 0.0, limit)
+        total += count * np.minimum([each.value, each.low, each.high], limit)
+    return Estimate(*total.tolist())
+
+
+def _shows_cost(sample: Sample, limit: float) -> bool:
+    """Runs that were cut well short of the planned limit do not show what the planned ones will spend."""
+    cut = sample.spent[~sample.success & ~sample.never]
+    return len(sample) >= FEWEST_FOR_MEAN and (len(cut) == 0 or cut.mean() > limit / 2)
+
+
+def _mean_cost(spent: Floats, count: int) -> Estimate:
+    mean = float(spent.mean())
+    error = spent.std(ddof=1) / mean * np.sqrt(1 / len(spent) + 1 / count) if mean else 0
+    factor = float(np.exp(special.stdtrit(len(spent) - 1, 0.975) * error))
+    return Estimate(mean, mean / factor, mean * factor)

@@ -1,0 +1,180 @@
+"""The distribution, the trend and the plateau, joined into a forecast for any size."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from labsreport.analysis.prediction.distribution import Distribution, identify_distribution
+from labsreport.analysis.prediction.forecast import Budget, Forecast, Probability
+from labsreport.analysis.prediction.plain import PlainModel, fit_plain
+from labsreport.analysis.prediction.plateau import Plateau, fit_plateau
+from labsreport.analysis.prediction.regressors import Regressor, default_regressors, named_regressors, row_at
+from labsreport.analysis.prediction.scope import FEWEST_SIZES, Targets, in_brief, one_solver
+from labsreport.analysis.prediction.sizes import SizeSummary, summarise_sizes
+from labsreport.analysis.prediction.trends import Observations, Trend, fit_trend
+from labsreport.analysis.survival import Estimate, Floats, choose_variable
+from labsreport.errors import InputError, whole_number
+from labsreport.runs import Runs
+
+MOST_SIZES = 20_000
+Given = Mapping[str, float] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One solver's runs and how to read them: what a model and its backtests have in common."""
+
+    runs: Runs
+    variable: str
+    targets: Targets
+    summaries: tuple[SizeSummary, ...]
+    columns: list[str] | None  # the regressors that were asked for
+
+    @classmethod
+    def of(cls, runs: Runs, solver: str | None, variable: str | None, columns: Iterable[str] | None) -> Self:
+        runs = one_solver(runs, solver)
+        variable = choose_variable(runs, variable)
+        if (count := runs.table["size"].nunique()) > MOST_SIZES:
+            raise InputError(
+                f"a model takes at most {MOST_SIZES:,} sizes, not {count:,}; round them into groups"
+            )
+        names = None if columns is None else [columns] if isinstance(columns, str) else list(columns)
+        return cls(runs, variable, Targets.of(runs), summarise_sizes(runs, variable=variable), names)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    solver: str
+    variable: str
+    train: tuple[int, ...]
+    sizes: tuple[SizeSummary, ...] = field(repr=False)
+    distribution: Distribution
+    trend: Trend = field(repr=False)
+    plain: PlainModel
+    _source: Source = field(repr=False)
+    _regressors: tuple[Regressor, ...] = field(repr=False)
+    _size_only: Trend | None = field(repr=False)  # for sizes at which a default regressor is not known
+    _plateau: Plateau | None = field(repr=False)
+
+    @classmethod
+    def fit(cls, source: Source, sizes: Sequence[SizeSummary]) -> Self:
+        solved = [summary for summary in sizes if summary.successes]
+        _require_enough(sizes, solved, source.variable)
+        train, solved_sizes = tuple(summary.size for summary in sizes), [summary.size for summary in solved]
+        regressors: tuple[Regressor, ...] = ()
+        if source.columns is not None:
+            regressors = named_regressors(source.runs, source.columns, solved_sizes)
+        elif source.targets.are_best_known(train):
+            regressors = default_regressors(source.runs, solved_sizes)
+        distribution = identify_distribution(solved)
+        return cls(
+            source.runs.solvers[0],
+            source.variable,
+            train,
+            tuple(sizes),
+            distribution,
+            _trend(sizes, distribution, regressors),
+            fit_plain(solved),
+            source,
+            regressors,
+            _trend(sizes, distribution, ()) if regressors and source.columns is None else None,
+            fit_plateau(sizes),
+        )
+
+    def budget(self, size: int, probability: float, regressors: Given = None) -> Budget:
+        """The effort within which a run succeeds with this probability. Book `assured`.
+
+        `regressors` gives the values at `size` of any that the runs do not hold.
+        """
+        return self.forecast(size, regressors).budget(probability)
+
+    def probability(self, size: int, budget: float, regressors: Given = None) -> Probability:
+        """The chance that a run succeeds within this effort."""
+        return self.forecast(size, regressors).probability(budget)
+
+    def typical(self, size: int, regressors: Given = None) -> Estimate:
+        """The mean or the median, as `trend.statistic` says, of the runs that do not get stuck."""
+        return self.forecast(size, regressors).typical(self.trend.statistic)
+
+    def rate(self, size: int, regressors: Given = None) -> Estimate:
+        """λ = 1/mean, of the runs that do not get stuck."""
+        return self.forecast(size, regressors).typical("mean").inverse()
+
+    def can_predict(self, size: int) -> bool:
+        try:
+            self._trend_and_row(size, {})
+        except InputError:
+            return False
+        return True
+
+    def forecast(self, size: int, regressors: Given = None) -> Forecast:
+        """All that the model believes about a size; for many questions about one size, ask this."""
+        size = whole_number("the size", size, 1)
+        trend, row = self._trend_and_row(size, regressors or {})
+        reach = self._plateau.at(size) if self._plateau else Estimate(1.0, 1.0, 1.0)
+        return Forecast(
+            size,
+            trend.statistic,
+            *trend.predict(size, *row),
+            trend.freedom,
+            *self.distribution.offsets(size),
+            reach,
+        )
+
+    def trend_at(self, size: int) -> Trend:
+        """`trend`, or the trend in the size alone where a default regressor is not known."""
+        return self._size_only if self._size_only and size not in self._regressors[0].values else self.trend
+
+    def _trend_and_row(self, size: int, given: Mapping[str, float]) -> tuple[Trend, tuple[Floats, float]]:
+        if reason := self._source.targets.refusal(self.train, size):
+            raise InputError(reason)
+        if unknown := set(given) - {regressor.column for regressor in self._regressors}:
+            raise InputError(f"the model has no regressor {min(unknown)!r}; name it when you fit the model")
+        trend = self.trend if given else self.trend_at(size)
+        return trend, row_at(self._regressors if trend.regressors else (), size, given)
+
+
+def _require_enough(sizes: Sequence[SizeSummary], solved: Sequence[SizeSummary], variable: str) -> None:
+    if sizes[0].size < 1:
+        raise InputError("a trend needs sizes of 1 or more; leave size 0 out of the training sizes")
+    if not solved:
+        if not (cut := [summary for summary in sizes if summary.limited]):
+            raise InputError("no run succeeded: all got stuck or ended in error; set an easier target")
+        raise InputError(
+            f"no run succeeded, which gives only a bound: at size {cut[-1].size} the mean is above "
+            f"{cut[-1].mean.low:.3g} {variable}; raise the limit or run smaller sizes"
+        )
+    if len(solved) < FEWEST_SIZES:
+        raise InputError(
+            f"a trend with an interval needs successes at {FEWEST_SIZES} sizes or more, "
+            f"but there are some only at {in_brief(size.size for size in solved)}; run more sizes"
+        )
+    if not any(size.sample.spent[size.sample.success].any() for size in solved):
+        raise InputError(f"every success took 0 {variable}; measure more finely or run larger sizes")
+
+
+def _trend(
+    sizes: Sequence[SizeSummary], distribution: Distribution, regressors: tuple[Regressor, ...]
+) -> Trend:
+    """Fit the trend. A size without a success enters only if the trend would pass below its bound."""
+    centres = iter(zip(*distribution.centres(), strict=True))
+    sizes = [
+        size
+        for size in sizes
+        if size.successes or (size.limited and all(size.size in r.values for r in regressors))
+    ]
+    efforts = [next(centres) if size.successes else (distribution.least_centre(size), 1.0) for size in sizes]
+    rows, unevenness = zip(*(row_at(regressors, size.size, {}) for size in sizes), strict=True)
+    at, (log_efforts, variances) = np.array([size.size for size in sizes], float), np.array(efforts).T
+    observed = Observations(at, log_efforts, variances, np.array(rows), np.array(unevenness))
+    names, used = tuple(r.name for r in regressors), np.array([size.successes > 0 for size in sizes])
+    trend = fit_trend(observed[used], distribution.statistic, names)
+    contradicted = [
+        index
+        for index in np.flatnonzero(~used)
+        if trend.predict(sizes[index].size, rows[index], 1)[1][0] < observed.log_efforts[index]
+    ]
+    used[contradicted] = True
+    return fit_trend(observed[used], distribution.statistic, names) if contradicted else trend

@@ -1,0 +1,133 @@
+"""What restarts and more cores would bring, from repeated runs of one instance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from labsreport.analysis.prediction.scope import Targets, in_brief, one_solver
+from labsreport.analysis.survival import (
+    Estimate,
+    Floats,
+    Sample,
+    Z,
+    choose_variable,
+    sample_of,
+)
+from labsreport.errors import InputError, whole_number
+from labsreport.runs import Runs
+
+FEWEST_FOR_ADVICE = 10  # successes, in all and within a cutoff
+CUTOFFS_TRIED = 50
+
+
+@dataclass(frozen=True)
+class CoreCount:
+    """The expected effort on each core until the first of `cores` independent runs succeeds."""
+
+    cores: int
+    expected: float
+    speedup: float
+
+
+@dataclass(frozen=True, eq=False)
+class RestartAdvice:
+    """`expected` is the effort to a success when only failed runs are started afresh.
+
+    `costs` is that effort when every run is restarted at each of `cutoffs`. `cutoff` is the best of them,
+    or None if none gains more than chance would; `gain` is the factor that it saves.
+    """
+
+    size: int
+    variable: str
+    runs: int
+    expected: Estimate
+    cores: tuple[CoreCount, ...]
+    cutoff: float | None
+    expected_with_cutoff: float
+    gain: float
+    cutoffs: Floats
+    costs: Floats
+
+
+def restart_advice(
+    runs: Runs, size: int, solver: str | None = None, variable: str | None = None
+) -> RestartAdvice:
+    """The expected effort on several cores, and the best restart cutoff, from repeated runs of one instance.
+
+    >>> import pandas as pd
+    >>> lucky_or_not = Runs(pd.DataFrame({"size": 9, "seconds": [1, 1000] * 50}))
+    >>> advice = restart_advice(lucky_or_not, 9)
+    >>> advice.expected.value, advice.cutoff, advice.expected_with_cutoff
+    (500.5, 1.0, 2.0)
+    """
+    runs = one_solver(runs, solver)
+    variable, here = choose_variable(runs, variable), runs.select(sizes=[whole_number("the size", size, 0)])
+    if not len(here):
+        raise InputError(
+            f"advice on restarts needs runs at size {size}; "
+            f"they are at {in_brief(runs.table['size'].unique())}"
+        )
+    if (instances := here.table["instance"].nunique()) > 1:
+        raise InputError(
+            f"the runs at size {size} are on {instances:,} instances, and a restart does not draw an "
+            "easier one; advice on restarts and cores needs repeated runs of one instance"
+        )
+    Targets.of(here).require(size, None)
+    sample = sample_of(here.table, variable)
+    solved = np.sort(sample.spent[sample.success & (sample.spent > 0)])
+    if len(solved) < FEWEST_FOR_ADVICE:
+        raise InputError(
+            f"advice on restarts needs {FEWEST_FOR_ADVICE} timed successes at size {size}, not {len(solved)}"
+        )
+
+    ranks = np.geomspace(FEWEST_FOR_ADVICE, len(solved), CUTOFFS_TRIED).round().astype(int)
+    cutoffs = np.unique(solved[ranks - 1])
+    expected, influence = _cost_of_success(sample, np.inf)
+    costs, errors = np.zeros((2, len(cutoffs)))
+    for index, cutoff in enumerate(cutoffs):
+        costs[index], own_influence = _cost_of_success(sample, cutoff)
+        errors[index] = np.linalg.norm(own_influence - influence)
+    # The best of many cutoffs looks good by chance alone, so a gain must pass a Bonferroni test.
+    proven = np.log(expected / costs) > -special.ndtri(0.05 / len(cutoffs)) * errors + 1e-9
+    best = int(np.argmin(np.where(proven, costs, np.inf)))
+    with_cutoff = float(costs[best]) if proven.any() else expected
+    factor = float(np.exp(Z * np.linalg.norm(influence)))
+    counts = [2**power for power in range(int(np.log2(sample.successes)))]  # each from two sets or more
+    on_cores = {cores: _first_success(sample, cores) for cores in counts}
+    return RestartAdvice(
+        size,
+        variable,
+        len(sample),
+        Estimate(expected, expected / factor, expected * factor),
+        tuple(
+            CoreCount(cores, effort, expected / effort) for cores, effort in on_cores.items() if effort > 0
+        ),
+        float(cutoffs[best]) if proven.any() else None,
+        with_cutoff,
+        expected / with_cutoff,
+        cutoffs,
+        costs,
+    )
+
+
+def _cost_of_success(sample: Sample, cutoff: float) -> tuple[float, Floats]:
+    """The effort per success with restarts at `cutoff`, and each run's influence on its logarithm."""
+    spent, solved = np.minimum(sample.spent, cutoff), sample.success & (sample.spent <= cutoff)
+    return float(spent.sum() / solved.sum()), spent / spent.sum() - solved / solved.sum()
+
+
+def _first_success(sample: Sample, cores: int) -> float:
+    """The mean time to the first success over all sets of `cores` runs. If all fail, all start again."""
+
+    def all_among(count: Floats) -> Floats:
+        """The chance that a set falls wholly among `count` of the runs."""
+        spare, runs = np.maximum(count - cores, 0), len(sample)
+        log_sets = special.gammaln(count + 1) - special.gammaln(spare + 1)
+        log_all_sets = special.gammaln(runs + 1) - special.gammaln(runs - cores + 1)
+        return np.where(count >= cores, np.exp(log_sets - log_all_sets), 0)
+
+    order = np.argsort(sample.spent)
+    solved, failed = (np.append(0, np.cumsum(ended[order])) for ended in (sample.success, ~sample.success))
+    running = all_among(len(sample) - solved[:-1]) - all_among(failed[:-1])
+    return float(np.diff(sample.spent[order], prepend=0) @ running / (1 - all_among(failed[-1:])[0]))

@@ -1,0 +1,191 @@
+"""The answers of `labsreport predict`, each as data for --json and as lines of text."""
+
+import argparse
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from labsreport import analysis, search
+from labsreport.analysis import Model
+from labsreport.cli.output import remark
+from labsreport.errors import InputError, whole_number
+from labsreport.report.formats import duration, percent, size_ranges
+from labsreport.runs import Runs
+
+TRIAL_SECONDS = 0.25
+Answer = tuple[dict[str, Any], list[str]]
+
+
+@dataclass(frozen=True)
+class _Clock:
+    """How an effort turns into time. `seconds_each` is None if the runs do not say."""
+
+    variable: str
+    seconds_each: float | None
+    machine: str = "the machine that made the runs"
+
+    def effort(self, amount: float, say_where: bool = False) -> str:
+        if math.isinf(amount):
+            return "no limit"
+        where = f" on {self.machine}" * say_where
+        if self.variable == "seconds":
+            return f"{amount:.3g} seconds" + (f" ({duration(amount)})" if amount >= 90 else "") + where
+        time = f" ({duration(amount * self.seconds_each)}{where})" if self.seconds_each else ""
+        return f"{amount:.3g} evaluations{time}"
+
+
+def answer(runs: Runs, args: argparse.Namespace) -> tuple[Any, str]:
+    whole_number("the size", args.size, 1)
+    if args.restarts:
+        parts = [_restarts(analysis.restart_advice(runs, args.size, args.solver, args.variable))]
+    else:
+        named = dict(args.regressor or ())
+        columns = [column for column in named if column != "none"] if named else None
+        model = analysis.fit_model(runs, args.train, args.solver, args.variable, columns, like=args.size)
+        forecast = model.forecast(
+            args.size, {name: value for name, value in named.items() if value is not None}
+        )
+        found = (
+            forecast.probability(args.budget)
+            if args.probability is None
+            else forecast.budget(args.probability)
+        )
+        clock = _clock(runs.select(model.solver), model.variable, args.size)
+        parts = [_prediction(found, model, clock), _description(model, args.size)]
+    if args.count is not None:
+        parts.append(_cost(runs, args))
+    if args.least_squares:
+        parts.append(_least_squares(runs, args))
+    data = {key: value for part, _ in parts for key, value in part.items()}
+    return _bounded(data), "\n\n".join("\n".join(lines) for _, lines in parts)
+
+
+def _bounded(data: Any) -> Any:
+    """JSON has no infinity: an end that nothing bounds becomes null."""
+    if isinstance(data, dict):
+        return {key: _bounded(value) for key, value in data.items()}
+    return None if isinstance(data, float) and math.isinf(data) else data
+
+
+def _clock(runs: Runs, variable: str, size: int) -> _Clock:
+    if variable == "seconds":
+        return _Clock(variable, 1.0)
+    if seconds_each := _time_here(runs, size):
+        return _Clock(variable, seconds_each, "one core of this machine")
+    try:
+        return _Clock(variable, analysis.seconds_per_evaluation(runs, size))
+    except InputError:
+        return _Clock(variable, None)
+
+
+def _time_here(runs: Runs, size: int) -> float | None:
+    """Run one of our own solvers briefly at `size`, for the time of an evaluation."""
+    last = runs.table.iloc[-1].dropna()
+    name = runs.solvers[0].partition("(")[0]
+    if runs.problem != "labs" or name not in search.SOLVERS or not last.get("kernel"):
+        return None
+    try:
+        trial = search.plan_search(
+            size,
+            last["objective"],
+            solver=name,
+            target=int(runs.sizes["target"][size]) if size in runs.sizes.index else None,
+            skew=bool(last.get("skew")),
+            prefix=last.get("prefix") or None,
+            max_seconds=TRIAL_SECONDS,
+            settings={key: int(last[key]) for key in search.SOLVERS[name].settings if key in last},
+        )
+    except InputError:
+        return None
+    seconds = evaluations = 0.0
+    for result in search.run_seeds(trial, range(2000)):
+        seconds, evaluations = seconds + result.seconds, evaluations + result.evaluations
+        if seconds >= TRIAL_SECONDS:
+            break
+    return seconds / evaluations if evaluations else None
+
+
+def _prediction(found: analysis.Budget | analysis.Probability, model: Model, clock: _Clock) -> Answer:
+    data: dict[str, Any] = asdict(found) | {
+        "variable": model.variable,
+        "timed_on": clock.machine if clock.seconds_each else None,
+    }
+    if isinstance(found, analysis.Budget):
+        efforts, data["plain"] = (
+            ["assured", "value", "low", "high"],
+            model.plain.budget(found.size, found.probability),
+        )
+        chance = f"{100 * found.probability:.6g}%"
+        lead = (
+            f"Assured budget: {clock.effort(found.assured, True)} for {chance} success at size {found.size}."
+        )
+        value, low, high, plain = (clock.effort(data[key]) for key in ("value", "low", "high", "plain"))
+    else:
+        efforts, data["plain"] = ["budget"], model.plain.probability(found.size, found.budget)
+        within = f"within {clock.effort(found.budget, True)} at size {found.size}"
+        lead = f"Assured probability: {percent(found.assured, 1)} {within}."
+        value, low, high, plain = (percent(data[key], 1) for key in ("value", "low", "high", "plain"))
+    data["seconds"] = {key: data[key] * clock.seconds_each for key in efforts} if clock.seconds_each else None
+    return data, [
+        lead,
+        f"  best estimate   {value}",
+        f"  95% interval    {low} to {high}",
+        f"  plain AS³D      {plain}",
+    ]
+
+
+def _description(model: Model, size: int) -> Answer:
+    for note in model.notes:
+        remark(f"Note: {note}")
+    distribution, trend = model.distribution, model.trend_at(size)
+    rivals = ", ".join(f"{fit.name} {percent(fit.weight)}" for fit in trend.candidates)
+    data = {
+        "solver": model.solver,
+        "train": model.train,
+        "distribution": distribution.family,
+        "statistic": trend.statistic,
+        "trend": trend.chosen.name,
+        "parameters": trend.chosen.parameters,
+        "weights": {fit.name: fit.weight for fit in trend.candidates},
+        "notes": model.notes,
+    }
+    return {"model": data}, [
+        f"Model of {model.solver}, trained on sizes {size_ranges(model.train)}:",
+        f"  distribution    {distribution.family}",
+        f"  trend           {trend.chosen.name}: {trend.statistic} = {trend.chosen.formula}",
+        f"  trend weights   {rivals}",
+    ]
+
+
+def _restarts(advice: analysis.RestartAdvice) -> Answer:
+    effort = _Clock(advice.variable, None).effort
+    lines = [f"At size {advice.size} a success takes {effort(advice.expected.value)} on average."]
+    if advice.cutoff is None:
+        lines.append("No restart cutoff gains more than chance would.")
+    else:
+        lines.append(
+            f"Restart after {effort(advice.cutoff)}: a success then takes "
+            f"{effort(advice.expected_with_cutoff)}, {advice.gain:.3g} times less."
+        )
+    lines += ["", f"{'cores':>7}  {advice.variable + ' a core':>20}  speed-up"]
+    lines += [f"{count.cores:>7}  {count.expected:>20.3g}  {count.speedup:>8.1f}" for count in advice.cores]
+    return {key: value for key, value in asdict(advice).items() if key not in ("cutoffs", "costs")}, lines
+
+
+def _cost(runs: Runs, args: argparse.Namespace) -> Answer:
+    cost = analysis.campaign_cost(runs, {args.size: whole_number("--runs", args.count, 1)}, args.solver)
+    return {"campaign_seconds": asdict(cost)}, [
+        f"{args.count:,} runs at size {args.size}, with no limit, take {duration(cost.value)} on one core "
+        f"of the machine that made the runs (95% interval {duration(cost.low)} to {duration(cost.high)})."
+    ]
+
+
+def _least_squares(runs: Runs, args: argparse.Namespace) -> Answer:
+    data, lines = {}, ["Least squares on the medians (a·b^n, a·n^b, a·b^√n), and RMSE at the larger sizes:"]
+    for scale in ("values", "logs"):
+        trends = analysis.least_squares_trends(runs, args.train, args.solver, args.variable, scale == "logs")
+        data[scale] = [asdict(trend) for trend in trends]
+        for trend in trends:
+            rmse = "" if trend.rmse is None else f"  RMSE {trend.rmse:.4g}"
+            lines.append(f"  on {scale:<7} {trend.name:<17} a = {trend.a:<11.5g} b = {trend.b:<10.8g}{rmse}")
+    return {"least_squares": data}, lines

@@ -1,0 +1,78 @@
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from calibration.study import simulate
+from scipy import stats
+
+from labsreport.analysis import campaign_cost, restart_advice, seconds_per_evaluation
+from labsreport.errors import InputError
+from labsreport.runs import Runs
+
+SIZES = np.arange(10, 20)
+
+
+def at_one_size(seconds, **columns):
+    return Runs(pd.DataFrame({"size": 5, "seconds": seconds, **columns}))
+
+
+@pytest.fixture(scope="module")
+def pilot():
+    """Exponential runs of 2^size evaluations, each of which takes size microseconds."""
+    table = simulate(np.random.default_rng(1), stats.expon(), SIZES * np.log(2), SIZES, 200).table
+    return Runs(table.assign(seconds=table["evaluations"] * table["size"] / 1e6))
+
+
+def test_time_of_an_evaluation_is_extrapolated(pilot):
+    assert seconds_per_evaluation(pilot, 40) == pytest.approx(40e-6)
+
+
+@pytest.mark.parametrize("limit", [None, 2**21])
+def test_cost_of_measured_and_predicted_sizes(pilot, limit):
+    def truth(size):
+        return size / 1e6 * 2**size * (-np.expm1(-limit / 2**size) if limit else 1)
+
+    cost = campaign_cost(pilot, {19: 300, 21: 100}, max_evaluations=limit)
+    assert cost.low < 300 * truth(19) + 100 * truth(21) < cost.high < 2.5 * cost.low
+
+
+def test_runs_that_end_by_themselves_cost_what_they_spent(pilot):
+    stuck = Runs(pilot.table.assign(success=False, status="stuck"))
+    assert campaign_cost(stuck, {21: 10}) == campaign_cost(pilot, {21: 10})
+
+
+def test_without_a_trend_only_a_limit_bounds_the_cost():
+    assert campaign_cost(at_one_size([1.0]), {6: 10}, max_seconds=3).high == 30
+    with pytest.raises(InputError, match="3 sizes"):
+        campaign_cost(at_one_size([1.0]), {6: 10})
+
+
+def test_cores_against_every_set_of_runs():
+    seconds = np.random.default_rng(1).lognormal(size=14)
+    solved = np.arange(14) >= 4
+    advice = restart_advice(at_one_size(seconds, status=np.where(solved, "success", "stuck")), 5)
+    assert [count.cores for count in advice.cores] == [1, 2, 4]
+    for count in advice.cores:
+        sets = np.array(list(combinations(range(14), count.cores)))
+        won = solved[sets].any(axis=1)
+        spent = np.where(won, np.where(solved, seconds, np.inf)[sets].min(axis=1), seconds[sets].max(axis=1))
+        assert count.expected == pytest.approx(spent.sum() / won.sum())
+
+
+def test_exponential_runs_seldom_get_a_cutoff():
+    rng = np.random.default_rng(1)
+    advised = [restart_advice(at_one_size(rng.exponential(size=100)), 5).cutoff for _ in range(60)]
+    assert sum(cutoff is not None for cutoff in advised) <= 4
+
+
+def test_heavy_tails_get_a_cutoff_near_the_best():
+    law = stats.lognorm(2)
+
+    def cost(cutoff):
+        return law.expect(lambda t: t, ub=cutoff) / law.cdf(cutoff) + cutoff * law.sf(cutoff) / law.cdf(
+            cutoff
+        )
+
+    advice = restart_advice(at_one_size(law.rvs(3000, random_state=1)), 5)
+    assert cost(advice.cutoff) < 1.15 * min(map(cost, np.geomspace(0.01, 1, 9))) < law.mean() / 5
