@@ -38,6 +38,6 @@ def run(args: argparse.Namespace) -> None:
     if files.pdf_problem:
         remark(f"There is no report.pdf: {files.pdf_problem}.")
     reports = {"html": files.html, "tex": files.tex, "pdf": files.pdf}
-    data = {name: path and str(path) for name, path in reports.items()}
+    data = {name: str(path) if path else None for name, path in reports.items()}
     folders = {"tables": list(map(str, files.tables)), "figures": list(map(str, files.figures))}
     show(args, data | folders, "\n".join(filter(None, data.values())))

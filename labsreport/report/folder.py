@@ -56,7 +56,7 @@ def write_document(document: Document, folder: Path, pdf: bool = True) -> Report
 
 
 def _render(document: Document) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for figure in document.figures:
         files |= {f"figures/{figure.name}.{suffix}": data for suffix, data in render_figure(figure).items()}
     for table in document.tables:

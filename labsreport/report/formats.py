@@ -1,7 +1,7 @@
 """Numbers and lists as plain Unicode text, fit for prose, table cells and axis labels alike."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import Any
 
@@ -108,6 +108,16 @@ def duration(seconds: float, digits: int = 2) -> str:
     units = [("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60), ("s", 1)]
     name, length = next((unit for unit in units if seconds >= 1.5 * unit[1]), units[-1])
     return f"{number(seconds / length, digits)} {name}"
+
+
+def span(values: Iterable[Any], show: Callable[[Any], str]) -> str:
+    """The least and the greatest value, or one of them if they print alike.
+
+    >>> span([0.99, 0.93], percent), span([0.951, 0.949], percent)
+    ('93% to 99%', '95%')
+    """
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys([show(ordered[0]), show(ordered[-1])]))
 
 
 def counted(count: int, noun: str) -> str:

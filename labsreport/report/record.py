@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from labsreport.report.document import Block, Column, Section, Table, prose
-from labsreport.report.formats import counted, duration, exact, listing, size_ranges
+from labsreport.report.formats import counted, duration, exact, listing, size_ranges, span
 from labsreport.report.terms import terms_of
 from labsreport.runs import Runs
 
@@ -49,10 +49,7 @@ def _facts(runs: Runs) -> Iterator[tuple[str, str]]:
         yield "Search space", "skew-symmetric sequences"
     yield f"{size.capitalize()}s", size_ranges(table["size"].unique())
     if (instances := table.groupby("size")["instance"].nunique()).max() > 1:
-        yield (
-            "Instances",
-            " to ".join(dict.fromkeys(map(exact, instances.agg(["min", "max"])))) + f" a {size}",
-        )
+        yield "Instances", f"{span(instances, exact)} a {size}"
     limits = {
         "target": "Target",
         "max_evaluations": "Limit on evaluations",

@@ -17,6 +17,7 @@ from labsreport.report.style import BLUE, GREY, VERMILION, canvas, legend
 from labsreport.runs import Runs
 
 _MOST_STEMS = 1000  # beyond, a stem stands for a stretch of lags
+_MOST_DOTS = 128
 _LONGEST_PRINTED = 1024
 _OBJECTIVES = {"psl": "PSL", "energy": "energy"}
 
@@ -32,15 +33,15 @@ def plot_autocorrelation(sequence: ArrayLike, ax: Axes | None = None) -> Axes:
         raise InputError(f"can plot one sequence, not {len(correlation):,}; pass a single row")
     length, sidelobes = len(correlation), correlation[1:]
     peak = int(np.abs(sidelobes).max())
-    starts = np.unique(np.linspace(0, len(sidelobes), _MOST_STEMS, endpoint=False).astype(int))
+    starts = np.unique(np.arange(_MOST_STEMS) * len(sidelobes) // _MOST_STEMS)
     low, high = np.minimum.reduceat(sidelobes, starts), np.maximum.reduceat(sidelobes, starts)
     with canvas(ax) as ax:
         ax.axhline(0, color=GREY, linewidth=0.5)
-        width = float(np.clip(80 / length, 0.3, 1.1))
-        ax.vlines(starts + 1, np.minimum(low, 0), np.maximum(high, 0), color=BLUE, linewidth=width)
         label = f"Sidelobes ($C_0$ = {length:,})"
-        dots = (starts + 1, sidelobes) if length <= 128 else ([], [])
-        ax.plot(*dots, "o", color=BLUE, markersize=2.5, label=label)
+        width = float(np.clip(80 / length, 0.3, 1.1))
+        ax.vlines(starts + 1, np.minimum(low, 0), np.maximum(high, 0), color=BLUE, lw=width, label=label)
+        if length <= _MOST_DOTS:
+            ax.plot(starts + 1, sidelobes, "o", color=BLUE, markersize=2.5)
         ax.hlines([-peak, peak], 0, length, VERMILION, "dashed", linewidth=0.8, label=f"PSL = {peak:,}")
         ax.set(xlabel="Lag $k$", ylabel="Autocorrelation $C_k$", xlim=(0, length))
         ax.set_ylim(-1.2 * peak, 1.2 * peak)
@@ -125,7 +126,7 @@ def sequence_part(runs: Runs) -> Part:
         star=" An asterisk marks a published value that is not proved optimal." * bool(unproved),
     )
     listed = Table("best-sequences", caption, best, columns)
-    longest = best.loc[best["length"].idxmax()]
+    longest = best.sort_values("length").iloc[-1]
     figure = Figure(
         "best-autocorrelation",
         f"Sidelobes of the best sequence of length {longest['length']}.",

@@ -153,7 +153,7 @@ class _LogTicks(ticker.Locator):
     def __call__(self) -> Sequence[float]:
         assert self.axis is not None
         low, high = sorted(self.axis.get_view_interval())
-        room = max(3, min(self._most, self.axis.get_tick_space() + 1))  # type: ignore[union-attr]
+        room = max(3, min(self._most, self.axis.get_tick_space() + 1))
         powers = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 1)
         for steps in ([1], [1, 3], [1, 2, 5]):
             ticks = [step * 10.0**power for power in powers for step in steps]
@@ -171,8 +171,15 @@ class _LogTicks(ticker.Locator):
 class RoundNumbers(ticker.Formatter):
     """Tick labels that stand alone, with no factor in a corner: all in full, or all with powers of ten."""
 
+    _in_full = True
+
+    def set_locs(self, locs: Sequence[float]) -> None:
+        assert self.axis is not None
+        low, high = sorted(self.axis.get_view_interval())
+        self._in_full = all(1e-3 <= abs(tick) < 1e5 for tick in locs if tick and low <= tick <= high)
+
     def __call__(self, x: float, pos: int | None = None) -> str:
-        if x == 0 or all(1e-3 <= abs(tick) < 1e5 for tick in self.locs if tick):
+        if x == 0 or self._in_full:
             return exact(float(f"{x:.10g}"))
         mantissa, exponent = f"{x:.5e}".split("e")
         factor = exact(float(mantissa))

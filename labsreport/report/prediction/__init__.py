@@ -59,23 +59,25 @@ def prediction_part(
 
 def _without_model(subject: Subject, reason: str) -> Part:
     """What each size shows by itself."""
-    omitted = Part(omissions=[f"Trend, validation, backtest and budgets: {reason}."])
-    solved = [summary for summary in subject.summaries if summary.successes and summary.mean.value > 0]
-    if not solved:
-        return omitted
-    table, largest = size_table(subject), solved[-1]
-    finding = subject.say(
-        "At {size} {at}, {solver} spends {mean} for each success. The runs allow no prediction for other "
-        "{size}s.",
-        at=largest.size,
-        mean=subject.amount(largest.mean.value),
-    )
-    text = subject.say("{table} gives the {effort} that {solver} needs to reach its target.", table=table)
+    omitted = "Trend, validation, backtest and budgets: "
+    table = subject.runs.table
+    if not table["success"].any() and table["target"].isna().all() and table["value"].notna().any():
+        return Part(omissions=[omitted + "the runs have no target."])
+
+    by_size = size_table(subject)
+    text = subject.say("{table} gives the {effort} that {solver} needs to reach its target.", table=by_size)
+    section = Section("Effort to reach the target", [text, *on_failures(subject), by_size])
+    parts = [Part([section], omissions=[f"{omitted}{reason}."])]
+    if solved := [summary for summary in subject.summaries if summary.successes and summary.mean.value > 0]:
+        finding = subject.say(
+            "At {size} {at}, {solver} spends {mean} for each success.",
+            at=solved[-1].size,
+            mean=subject.amount(solved[-1].mean.value),
+        )
+        distribution = distribution_part(
+            subject, identify_distribution(solved), [each.size for each in solved]
+        )
+        parts += [Part(findings=[finding]), distribution, restart_part(subject)]
     return joined(
-        [
-            Part([Section("Effort to reach the target", [text, *on_failures(subject), table])], [finding]),
-            distribution_part(subject, identify_distribution(solved), [summary.size for summary in solved]),
-            omitted,
-            restart_part(subject),
-        ]
+        [*parts, Part(findings=[f"There is no prediction for other {subject.terms.size}s: {reason}."])]
     )

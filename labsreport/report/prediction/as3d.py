@@ -9,12 +9,13 @@ from labsreport.analysis import Model, SizeCheck, SizeSummary, Validation
 from labsreport.analysis.prediction.families import EXPONENTIAL
 from labsreport.report.document import Block, Column, Figure, Math, Part, Section, Table, Text, prose
 from labsreport.report.formats import fixed, number, p_value, percent
-from labsreport.report.prediction.cells import difference, interval_column, share_range, spread, value_column
+from labsreport.report.prediction.cells import difference, interval_column, spread, value_column
 from labsreport.report.prediction.distributions import wants_log_bins
 from labsreport.report.prediction.formulas import plain_formula, r_squared
 from labsreport.report.prediction.plots import plot_rates
 from labsreport.report.prediction.size_plots import plot_histogram
-from labsreport.report.prediction.subject import PROBABILITY, Subject
+from labsreport.report.prediction.subject import Subject
+from labsreport.report.prediction.verdict import verdict
 
 _PLAIN, _FULL = "Plain method", "Full model"
 
@@ -136,37 +137,10 @@ def _rate_table(subject: Subject, validation: Validation) -> Table:
         interval_column("predicted", _FULL),
     ]
     caption = subject.say(
-        r"The rate $\lambda$ {per_unit} at the held-out {size}s. Diff. is (predicted − empirical)/empirical."
+        r"The rate $\lambda$ {per_unit} at the held-out {size}s. Diff. is (predicted − "
+        "empirical)/empirical."
     )
     return Table("as3d-rates", caption, pd.DataFrame([row(check) for check in validation.checks]), columns)
-
-
-def verdict(subject: Subject, validation: Validation) -> Text:
-    """How far off the predictions were, and whether the budgets kept their promise."""
-    checks, sentences = validation.checks, []
-    statistic, inside = checks[0].statistic, sum(check.inside for check in checks)
-    if miss := validation.typical_miss:
-        factor = "a factor" if len(checks) == 1 else "a typical factor"
-        sentence = f"the full model missed the measured {statistic} by {factor} of {number(miss)}"
-        if plain := validation.plain_typical_miss:
-            also = "" if statistic == "mean" else " missed the mean"
-            sentence += f" and the plain method{also} by {number(plain)}"
-        sentences.append(sentence + ".")
-    opening = "The" if sentences else "the"
-    sentences.append(
-        f"{opening} 95% interval {'agreed' if inside else 'did not agree'} with the runs."
-        if len(checks) == 1
-        else f"{opening} 95% interval agreed with the runs at {inside} of {len(checks)} {subject.terms.size}s."
-    )
-    budgets = [budget for check in checks for budget in check.budgets if budget.probability == PROBABILITY]
-    if assured := [budget.achieved.value for budget in budgets if budget.achieved]:
-        where = "" if len(assured) == len(checks) else "Where the runs were followed that far, "
-        sentence = f"{where}{'the' if where else 'The'} assured {percent(PROBABILITY)} budget sufficed for "
-        sentence += f"{share_range(assured)} of the runs"
-        if shares := [budget.plain_achieved.value for budget in budgets if budget.plain_achieved]:
-            sentence += f", and the plain one for {share_range(shares)}"
-        sentences.append(sentence + ".")
-    return " ".join(sentences)
 
 
 def as3d_part(subject: Subject, model: Model, validation: Validation | None) -> Part:

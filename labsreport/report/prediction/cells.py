@@ -1,7 +1,6 @@
 """Estimates as columns of a table. Where the runs give only a bound, the printed cell says so."""
 
 import math
-from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -46,9 +45,3 @@ def difference(share: Any) -> str:
     if share <= -0.995:
         return "<−99%"
     return f"+{number(100 * share, 2)}%" if share >= 1 else "+" * int(share > 0) + percent(share)
-
-
-def share_range(shares: Iterable[float]) -> str:
-    """'93% to 99%', or one figure if they print alike."""
-    ordered = sorted(shares)
-    return " to ".join(dict.fromkeys([percent(ordered[0]), percent(ordered[-1])]))

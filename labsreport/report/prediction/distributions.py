@@ -122,7 +122,7 @@ def _diagnostic_blocks(subject: Subject, family: str) -> list[Block]:
         last=figures[-1],
         which=f"each {subject.terms.size}" if step == 1 else f"one {subject.terms.size} in {step}",
         family=family,
-        left_out=f" A fit needs five successes that are not all alike, which leaves out {subject.sizes(left_out)}."
+        left_out=f" There are too few distinct successes for a fit at {subject.sizes(left_out)}."
         if left_out
         else "",
     )

@@ -18,6 +18,7 @@ from labsreport.report.prediction.subject import PROBABILITY, Subject
 
 _STEPS_AHEAD = 5
 _PLANNED_RUNS = 100
+_VAGUE = 100  # the ratio of an interval's ends
 
 
 def next_sizes(subject: Subject, model: Model) -> list[int]:
@@ -59,11 +60,11 @@ def _plan_table(subject: Subject, model: Model, data: pd.DataFrame) -> Table:
             Column("Predicted", "core_seconds", duration, cost),
             Column("95% interval", ends, lambda low, high: f"[{duration(low)}, {duration(high)}]", cost),
         ]
+    machine = " The core time is for runs without a limit, on the machine that made these runs."
     caption = subject.say(
         "Budgets for one run of {solver} at {size}s not yet run, from the full model of {train}.{cost}",
         train=subject.sizes(model.train),
-        cost=" The core time is for runs without a limit, on the machine that made these runs, from a model of "
-        "all their run times." * timed,
+        cost=machine * timed,
     )
     return Table("planning-budgets", caption, data, columns)
 
@@ -86,7 +87,9 @@ def planning_part(subject: Subject, model: Model) -> Part:
         finding = subject.say(
             "For a {promise} chance of success at {size} {at}, a run of {solver} should be given {assured}. "
             "This is the assured budget by the model of {train}; its best estimate is {value}, with the 95% "
-            "interval {interval}.",
+            "interval {interval}.{vague}",
+            vague=" So wide an interval calls for more runs, at more sizes."
+            * bool(first["budget_high"] > _VAGUE * first["budget_low"]),
             train=subject.sizes(model.train),
             promise=percent(PROBABILITY),
             at=first["size"],

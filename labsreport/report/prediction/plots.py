@@ -83,8 +83,8 @@ def plot_trend(
         log_axis(ax, "y")
         limits = ax.get_ylim()  # a rejected form may run far off
         for index, (name, values) in enumerate(curve.rivals.items()):
-            look = series(index if index < 3 else 4) | {"linewidth": 0.8 if index else 1.2}
-            ax.plot(curve.sizes, values, label=name.capitalize(), **look)
+            look = series(index + (index > 2))  # black is for the measurements
+            ax.plot(curve.sizes, values, label=name.capitalize(), linewidth=0.8 if index else 1.2, **look)
         ax.set(ylim=limits, ylabel=f"{curve.statistic.capitalize()} {EFFORT_LABELS[variable].lower()}")
         _size_axis(ax, terms)
         legend(ax)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from labsreport.analysis import Model, PlainModel
 from labsreport.report.document import Column, Part, Section, Table
-from labsreport.report.formats import number, percent
+from labsreport.report.formats import number, percent, span
 from labsreport.report.prediction.formulas import plain_formula, r_squared
 from labsreport.report.prediction.subject import Subject
 
@@ -18,9 +18,12 @@ PAPER_RATES = {44: (1.26e-9, 1.37e-9), 45: (6.91e-10, 6.02e-10), 46: (3.79e-10, 
 _BUDGET_LENGTH, _TARGET = 44, 3
 
 _STEERING = {
-    "saw": "This walk moves to the neighbour of least energy, and tests the PSL of every neighbour. The energy "
-    "tells apart the many neighbours that tie on PSL, which is why steering by it needs fewer evaluations "
-    "than steering by the PSL itself, as the solver saw-psl does.",
+    "saw": (
+        "This walk moves to the neighbour of least energy, and tests the PSL of every neighbour. The "
+        "energy tells apart the many neighbours that tie on PSL, so steering by it needs far fewer "
+        "evaluations than steering by the PSL itself, which is the literal reading of the paper (our "
+        "solver saw-psl)."
+    ),
     "saw-psl": "This walk is the literal reading: it moves to the neighbour of least PSL.",
 }
 
@@ -76,13 +79,13 @@ def published_part(subject: Subject, model: Model) -> Part:
             Column("Empirical", "empirical", number, "These runs"),
         ],
     )
-    ratios = sorted(summary.rate.value / PAPER_RATES[length][1] for length, summary in measured.items())
+    ratios = [summary.rate.value / PAPER_RATES[length][1] for length, summary in measured.items()]
     findings = []
     if ratios:
-        span = " to ".join(dict.fromkeys(number(ratio, 2) for ratio in (ratios[0], ratios[-1])))
+        times = span(ratios, lambda ratio: number(ratio, 2))
         findings.append(
-            f"At {subject.sizes(measured)} {subject.solver} succeeds {span} times as often per evaluation as "
-            "the published walk."
+            f"At {subject.sizes(measured)} {subject.solver} succeeds {times} times as often per "
+            "evaluation as the published walk."
         )
     text = subject.say(
         "This experiment follows “The AS³D Approach and Low Autocorrelation Binary Sequence Problem” by "

@@ -9,11 +9,11 @@ from labsreport.analysis import Model, SizeCheck
 from labsreport.errors import InputError
 from labsreport.report.document import Column, Figure, Math, Part, Section, Table, Text, prose
 from labsreport.report.formats import fixed, listing, number, percent
-from labsreport.report.prediction.as3d import verdict
 from labsreport.report.prediction.cells import interval_column, spread, value_column
 from labsreport.report.prediction.formulas import r_squared, trend_formula
 from labsreport.report.prediction.plots import plot_achieved, plot_backtest, plot_trend
 from labsreport.report.prediction.subject import PROBABILITY, Subject
+from labsreport.report.prediction.verdict import verdict
 
 _RIVAL_WEIGHT = 0.05  # from which the prose names a form as a rival
 
@@ -35,12 +35,12 @@ def _trend_table(subject: Subject, model: Model) -> Table:
     ]
     caption = subject.say(
         "The forms of trend, fitted to the logarithm of the {statistic} at {train}. Scatter is the "
-        "standard deviation of that logarithm about the trend, beyond sampling error{at_one}. Miss is the "
-        "typical factor by which the form, fitted to the {size}s below, missed the next one. The weight is "
-        "its share in the predictions.",
+        "standard deviation of that logarithm about the trend, beyond sampling error. Miss is the typical "
+        "factor by which the form, fitted to the {size}s below, missed the next one. The weight, a form's "
+        "share in the predictions, rests on those misses and on a prior that favours the exponential and "
+        "the polynomial.",
         statistic=model.trend.statistic,
         train=subject.sizes(model.train),
-        at_one=prose(", where $c = 1$") if model.trend.regressors else "",
     )
     return Table("model-trends", caption, data, columns)
 
@@ -120,8 +120,8 @@ def backtest_part(subject: Subject, model: Model) -> Part:
         Column("Plain", "plain_achieved", percent, kept),
     ]
     caption = subject.say(
-        "The backtest. Ratio is predicted over measured. A prediction agrees if its interval holds the "
-        "measured value.{gaps}",
+        "The backtest. Ratio is predicted over measured. The two agree if their difference is within the 95% "
+        "errors of both, so a measurement just outside the prediction's interval may still agree.{gaps}",
         gaps=" A dash marks what the failed runs leave unknown or out of reach."
         * bool(data.isna().any(axis=None)),
     )
