@@ -2,7 +2,12 @@
 
 from labsreport.analysis.prediction.calculator import calculator_script
 from labsreport.analysis.prediction.cost import campaign_cost, seconds_per_evaluation
-from labsreport.analysis.prediction.distribution import Distribution, FamilyVerdict, ShapeTrend
+from labsreport.analysis.prediction.distribution import (
+    Distribution,
+    FamilyVerdict,
+    ShapeTrend,
+    identify_distribution,
+)
 from labsreport.analysis.prediction.forecast import Budget, Forecast, Probability
 from labsreport.analysis.prediction.model import Model, TrendCurve, fit_model
 from labsreport.analysis.prediction.plain import LeastSquaresTrend, PlainModel, least_squares_trends
@@ -35,6 +40,7 @@ __all__ = [
     "calculator_script",
     "campaign_cost",
     "fit_model",
+    "identify_distribution",
     "least_squares_trends",
     "restart_advice",
     "seconds_per_evaluation",

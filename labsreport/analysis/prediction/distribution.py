@@ -15,6 +15,7 @@ from labsreport.analysis.prediction.likelihood import Pool
 from labsreport.analysis.prediction.shared import TEST_LEVEL, SharedFit, fit_shared
 from labsreport.analysis.prediction.sizes import SizeSummary
 from labsreport.analysis.survival import Floats
+from labsreport.errors import InputError
 
 HEAD_START = 6.0  # the AIC by which a rival must beat the exponential
 OUTCLASSED = 10.0  # a family this much AIC behind the best is no candidate
@@ -88,21 +89,38 @@ class Distribution:
         first, last = (float(fit.shape(self._sizes[end].size)) ** family.shape_power for end in (0, -1))
         return ShapeTrend(family.shape_name, first, last, fit.drift_p_value < TEST_LEVEL, fit.drift_p_value)
 
-    def centres(self) -> tuple[Floats, Floats]:
+    def centres(self) -> dict[int, tuple[float, float]]:
         """The log of the statistic at each size with a success, and its sampling variance."""
         source = self._empirical or self._fit
-        return source.log_centre, source.centre_variance
+        columns = zip(self._sizes, source.log_centre, source.centre_variance, strict=True)
+        return {summary.size: (centre, variance) for summary, centre, variance in columns}
 
-    def least_centre(self, unsolved: SizeSummary) -> float:
-        """The log centre at which the runs of a size without a success would have been due just one."""
+    def stand_in(self, unsolved: SizeSummary, predicted: float) -> tuple[float, float]:
+        """For a size without a success, a log centre and a variance that pull on the trend as its runs do.
+
+        They are one Newton step on the log-likelihood, from the `predicted` log centre or, if that is
+        lower, from the one at which a single success was due. If none was due, the variance is inf.
+        """
         family, shape, spent = self._fit.family, self._fit.shape(unsolved.size), unsolved.solvable.spent
+        to_median = float(family.log_quantile(0.5, shape)) if self._empirical else 0.0
+        longest = float(np.log(spent.max()))
 
         def due(log_centre: float) -> float:
-            return float(-family.log_survival(spent / np.exp(log_centre), shape).sum() - 1)
+            log_z = np.maximum(np.log(spent) - log_centre + to_median, -600)
+            return float(-family.log_survival(np.exp(log_z), shape).sum())
 
-        low, high = np.log(spent.max()) + np.array([-60, 60])
-        bound = optimize.brentq(due, low, high) if due(low) > 0 > due(high) else np.log(spent.max())
-        return float(bound + (family.log_quantile(0.5, shape) if self._empirical else 0))
+        start = max(predicted, longest - 60)
+        if due(longest + 60) > 1:  # a normal with much of its mass below zero
+            return predicted, np.inf
+        if due(start) > 1:
+            start = optimize.brentq(lambda log_centre: due(log_centre) - 1, start, longest + 60)
+        step = 1e-4
+        below, here, above = (due(start + side * step) for side in (-1, 0, 1))
+        slope, curvature = (below - above) / (2 * step), (below + above - 2 * here) / step**2
+        if here < 0.01 or slope <= 0:
+            return predicted, np.inf
+        curvature = max(curvature, slope**2 / here)
+        return start + slope / curvature, 1 / curvature
 
     def offsets(self, size: int) -> tuple[Floats, Floats]:
         """log(quantile / centre) at each of LEVELS, and its variance, which includes the rival families."""
@@ -141,7 +159,9 @@ def _p_value(family: Family, sizes: Sequence[SizeSummary]) -> float | None:
 
 
 def identify_distribution(sizes: Sequence[SizeSummary]) -> Distribution:
-    """Choose the family for sizes that each have a success."""
+    """Choose one family for the sizes that `summarise_sizes` gave; one size is enough."""
+    if not (sizes := [summary for summary in sizes if summary.successes and summary.solvable.spent.any()]):
+        raise InputError("a distribution needs a run that succeeded, with an effort above 0")
     pool = Pool([summary.solvable for summary in sizes])
     at = np.array([summary.size for summary in sizes], float)
     spare = int(pool.successes.sum()) - len(sizes)

@@ -34,7 +34,9 @@ class _Lines:
         design = roots * np.column_stack([np.ones(len(sizes)), scale(sizes)])
         inverse = np.linalg.pinv(design)
         coefficients = inverse @ (roots * offsets)
-        residual_variances = np.sum((roots * offsets - design @ coefficients) ** 2, axis=0) / (len(sizes) - 2)
+        residual_variances = np.sum((roots * offsets - design @ coefficients) ** 2, axis=0) / max(
+            len(sizes) - 2, 1
+        )
         return cls(scale, coefficients, inverse @ inverse.T, residual_variances)
 
     def at(self, size: int) -> tuple[Floats, Floats]:

@@ -158,23 +158,19 @@ def _require_enough(sizes: Sequence[SizeSummary], solved: Sequence[SizeSummary],
 def _trend(
     sizes: Sequence[SizeSummary], distribution: Distribution, regressors: tuple[Regressor, ...]
 ) -> Trend:
-    """Fit the trend. A size without a success enters only if the trend would pass below its bound."""
-    centres = iter(zip(*distribution.centres(), strict=True))
-    sizes = [
-        size
-        for size in sizes
-        if size.successes or (size.limited and all(size.size in r.values for r in regressors))
-    ]
-    efforts = [next(centres) if size.successes else (distribution.least_centre(size), 1.0) for size in sizes]
-    rows, unevenness = zip(*(row_at(regressors, size.size, {}) for size in sizes), strict=True)
-    at, (log_efforts, variances) = np.array([size.size for size in sizes], float), np.array(efforts).T
-    observed = Observations(at, log_efforts, variances, np.array(rows), np.array(unevenness))
-    names, used = tuple(r.name for r in regressors), np.array([size.successes > 0 for size in sizes])
-    trend = fit_trend(observed[used], distribution.statistic, names)
-    contradicted = [
-        index
-        for index in np.flatnonzero(~used)
-        if trend.predict(sizes[index].size, rows[index], 1)[1][0] < observed.log_efforts[index]
-    ]
-    used[contradicted] = True
-    return fit_trend(observed[used], distribution.statistic, names) if contradicted else trend
+    """Fit the trend to the sizes with a success, and again with what those without one add to it."""
+
+    def fit(efforts: Mapping[int, tuple[float, float]]) -> Trend:
+        at = sorted(efforts)
+        log_efforts, variances = np.array([efforts[size] for size in at]).T
+        rows, unevenness = map(np.array, zip(*(row_at(regressors, size, {}) for size in at), strict=True))
+        observed = Observations(np.array(at, float), log_efforts, variances, rows, unevenness)
+        return fit_trend(observed, distribution.statistic, tuple(regressor.name for regressor in regressors))
+
+    trend, stand_ins = fit(solved := distribution.centres()), {}
+    for summary in sizes:
+        if summary.limited and not summary.successes and all(summary.size in r.values for r in regressors):
+            weights, centres, _ = trend.predict(summary.size, *row_at(regressors, summary.size, {}))
+            stand_ins[summary.size] = distribution.stand_in(summary, float(weights @ centres))
+    telling = {size: stand_in for size, stand_in in stand_ins.items() if np.isfinite(stand_in[1])}
+    return fit(solved | telling) if telling else trend

@@ -51,6 +51,10 @@ def _some(words: "list[str] | tuple[str, ...]", comma: str = ", ") -> str:
     return comma.join(words[:_SHOWN]) + (" and more" if len(words) > _SHOWN else "")
 
 
+def _other_target(size: int, target: float, trained: float) -> str:
+    return f"the runs at size {size} have target {target:g}, but the model is for target {trained:g}"
+
+
 def _by_target(targets: Mapping[int, float]) -> dict[float, list[int]]:
     groups: dict[float, list[int]] = {}
     for size, target in targets.items():
@@ -109,9 +113,7 @@ class Targets:
         if size in self.conflicts:
             raise InputError(self.conflicts[size])
         if level is not None and (target := self.run_to.get(size, level)) != level:
-            raise InputError(
-                f"the runs at size {size} have target {target:g}, but the model is for target {level:g}"
-            )
+            raise InputError(_other_target(size, target, level))
 
     def are_best_known(self, sizes: Iterable[int]) -> bool:
         return all(size in self.run_to and self.run_to[size] == self.best_known.get(size) for size in sizes)
@@ -145,6 +147,8 @@ class Targets:
         """Why a model trained on `train` cannot speak for `size`, if it cannot."""
         if (trained := self.level(train)) is None:
             return None
+        if not self.best_known and (target := self.run_to.get(size, trained)) != trained:
+            return _other_target(size, target, trained)
         best = self.best_known.get(size)
         if not self.are_best_known(train):
             if best is None or (best >= trained if self.maximise else best <= trained):

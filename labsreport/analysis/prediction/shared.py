@@ -57,8 +57,7 @@ def fit_shared(family: Family, pool: Pool, sizes: Floats) -> SharedFit:
     design = line[:, :1]
     top = maximise(family, objective, log_centre, np.full(len(sizes), np.log(guess)), design)
     # The score test is free; only if it hints at a drift is one fitted, for the likelihood-ratio test.
-    score = line.T @ (top.shape_score - top.shape_score.mean())
-    drift_p_value = float(special.chdtrc(1, score @ np.linalg.solve(information_matrix(line, top), score)))
+    drift_p_value = _score_test(line, top) if len(sizes) > 1 else 1.0
     if drift_p_value < 5 * TEST_LEVEL:
         drifting = maximise(family, objective, top.log_centre, top.log_shape, line)
         drift_p_value = float(special.chdtrc(1, 2 * max(drifting.value.sum() - top.value.sum(), 0)))
@@ -85,12 +84,18 @@ def fit_shared(family: Family, pool: Pool, sizes: Floats) -> SharedFit:
     )
 
 
+def _score_test(line: Floats, top: Optimum) -> float:
+    centred = line - line.mean(axis=0) * [0, 1]
+    score = centred.T @ (top.shape_score - top.shape_score.mean())
+    return float(special.chdtrc(1, score @ np.linalg.solve(information_matrix(centred, top), score)))
+
+
 def _dispersion(top: Optimum, parameters: int) -> float:
     """How many times more the sizes' own shapes vary than sampling explains, if that is significant."""
     information = np.abs(top.shape_information)
     pearson = float(np.sum(top.shape_score**2 / np.maximum(information, max(information.mean(), 1e-6))))
     freedom = len(information) - parameters
-    return pearson / freedom if special.chdtrc(freedom, pearson) < TEST_LEVEL else 1.0
+    return pearson / freedom if freedom and special.chdtrc(freedom, pearson) < TEST_LEVEL else 1.0
 
 
 def _exponential_log_likelihood(pool: Pool) -> Floats:

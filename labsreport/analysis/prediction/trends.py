@@ -39,9 +39,6 @@ class Observations:
     regressors: Floats
     unevenness: Floats
 
-    def __getitem__(self, rows: Any) -> "Observations":
-        return Observations(*(column[rows] for column in vars(self).values()))
-
 
 @dataclass(frozen=True)
 class _Form:
