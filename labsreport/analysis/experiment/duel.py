@@ -56,19 +56,36 @@ class Duel:
         return 0.5 + (self.wins[0] - self.wins[1]) / 2
 
     @cached_property
-    def differences(self) -> Floats:
-        """For each instance, first minus second: in the log of the effort per success, or in mean δ."""
+    def scores(self) -> list[tuple[Floats, Floats]]:
+        """For each side, the least and the most that its score on each instance can be.
+
+        That is its mean δ, or the log of its effort per success. Both sides are cut off at the same effort.
+        """
         until, scores = horizon(self.samples), []
-        with np.errstate(divide="ignore", invalid="ignore"):
-            for side, sample in enumerate(self.samples):
-                if self.on_time:
-                    successes = self._total(side, np.isfinite(known_times(sample, until)))
-                    spent = self._total(side, np.minimum(sample.spent, until))
-                    scores.append(np.where(successes > 0, np.log(spent / successes), np.inf))
-                else:
-                    scores.append(self._total(side, sample.spent) / self.counts[side])
-            first, second = scores
-            return np.where(np.isclose(first, second, rtol=1e-12, atol=0), 0.0, first - second)
+        for side, sample in enumerate(self.samples):
+            if self.on_time:
+                successes = self._total(side, np.isfinite(known_times(sample, until)))
+                spent = np.minimum(np.where(successes[self.blocks[side]], sample.spent, sample.times), until)
+                with np.errstate(divide="ignore"):
+                    least = np.log(self._total(side, spent) / np.maximum(successes, 1))
+                scores.append((least, np.where(successes, least, np.inf)))
+            else:
+                mean = self._total(side, sample.spent) / self.counts[side]
+                scores.append((mean, mean))
+        return scores
+
+    @property
+    def differences(self) -> Floats:
+        """For each instance, the first side's score minus the second's; infinite if only one failed."""
+        (_, first), (_, second) = self.scores
+        return _minus(first, second)
+
+    @property
+    def log_speedups(self) -> Floats:
+        """Two rows: the least and the most by which the second side's score can exceed the first's."""
+        (first_least, first_most), (second_least, second_most) = self.scores
+        bounds = np.array([_minus(second_least, first_most), _minus(second_most, first_least)])
+        return bounds[:, (first_most < np.inf) | (second_most < np.inf)]
 
     @cached_property
     def by_instance(self) -> list[tuple[Sample, Sample]]:
@@ -100,3 +117,9 @@ class Duel:
 
     def _total(self, side: int, values: NDArray[Any]) -> Floats:
         return np.bincount(self.blocks[side], values, len(self.instances)).astype(float)
+
+
+def _minus(first: Floats, second: Floats) -> Floats:
+    """Equal infinities, and means that differ only by rounding, have no difference."""
+    with np.errstate(invalid="ignore"):
+        return np.where(np.isclose(first, second, rtol=1e-12, atol=0), 0.0, first - second)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from labsreport.analysis.survival import TAIL, Estimate, Floats, Sample
 
@@ -31,14 +31,24 @@ def independent_speedup(pairs: Sequence[tuple[Sample, Sample]]) -> Estimate | No
     return Estimate(math.exp(centre), math.exp(centre - half), math.exp(centre + half))
 
 
-def paired_speedup(log_ratios: Floats) -> Estimate | None:
-    """The median over instances of the ratio of efforts, with the interval from its order statistics."""
-    ordered, n = np.sort(log_ratios), len(log_ratios)
-    if n == 0 or math.isnan(middle := float(ordered[(n - 1) // 2]) + float(ordered[n // 2])):
+def paired_speedup(least: Floats, most: Floats) -> Estimate | None:
+    """The median over instances of a ratio whose logarithm is known to lie between `least` and `most`.
+
+    The interval holds the ratios that the sign test accepts. Without failures, its ends are order statistics.
+    """
+    (low, below), (high, above) = _from_below(least, most), _from_below(-most, -least)
+    if math.isnan(below - above):
         return None
-    outside = int(stats.binom.ppf(TAIL, n, 0.5))
-    low, high = (ordered[outside - 1], ordered[-outside]) if outside else (-math.inf, math.inf)
-    return Estimate(math.exp(middle / 2), math.exp(low), math.exp(high))
+    return Estimate(math.exp((below - above) / 2), math.exp(low), math.exp(-high))
+
+
+def _from_below(least: Floats, most: Floats) -> tuple[float, float]:
+    """The first value that the sign test does not find too small, and the first with no majority above it."""
+    values = np.unique(np.concatenate([[-np.inf], least, most]))
+    above = len(least) - np.searchsorted(np.sort(least), values, side="right")
+    below = np.searchsorted(np.sort(most), values, side="right")
+    accepted = special.bdtr(below, above + below, 0.5) > TAIL
+    return float(values[accepted.argmax()]), float(values[(below >= above).argmax()])
 
 
 def _variance_of_log_mean(sample: Sample) -> float:

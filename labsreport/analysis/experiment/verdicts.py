@@ -107,7 +107,7 @@ def weigh(first: str, second: str, size: int | None, duels: Sequence[Duel], leas
 
     speedup = None
     if duels[0].on_time and paired:
-        speedup = paired_speedup(-gaps[solved])
+        speedup = paired_speedup(*np.concatenate([duel.log_speedups for duel in duels], axis=1))
     elif duels[0].on_time:
         speedup = independent_speedup([pair for duel in duels for pair in duel.by_instance])
 

@@ -54,7 +54,15 @@ def test_pairing_by_instance_finds_what_the_instances_hide(rng):
     assert (verdict.winner, verdict.test) == ("a", "Wilcoxon signed-rank")
     assert verdict.p == pytest.approx(stats.wilcoxon(np.log(a / b)).pvalue)
     assert verdict.speedup.value == pytest.approx(np.exp(np.median(np.log(b / a))))
+    ends = stats.quantile_test(b / a).confidence_interval()
+    assert (verdict.speedup.low, verdict.speedup.high) == pytest.approx((ends.low, ends.high))
     assert compare(timed_runs({"a": a, "b": b})).winner is None
+
+
+def test_a_cutoff_does_not_inflate_the_paired_speedup(rng):
+    times = {"a": rng.lognormal(0, 1, 5000), "b": 2 * rng.lognormal(0, 1, 5000)}
+    speedup = compare(timed_runs(times, cutoff=0.7, instance=range(5000))).overall[0].speedup
+    assert 1.7 < speedup.low < 2 < speedup.high < 2.3
 
 
 def test_repeated_runs_do_not_multiply_the_instances(rng):
