@@ -11,7 +11,7 @@ from labsreport.errors import InputError
 
 if TYPE_CHECKING:
     from labsreport.analysis.experiment import Comparison
-    from labsreport.report.terms import Terms
+    from labsreport.runs import Runs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     # Imported here, so that --help need not wait for SciPy.
     from labsreport.analysis.experiment import compare
-    from labsreport.report.terms import terms_of
 
     runs = load_runs(args).select(sizes=args.sizes)
     if not len(runs):
@@ -39,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
     result = compare(
         runs, *args.solvers, on=args.on, variable=args.variable, budget=args.budget, level=args.level
     )
-    show(args, _data(result), _text(result, terms_of(runs)))
+    show(args, _data(result), "" if args.json else _text(result, runs))
 
 
 def _data(result: "Comparison") -> dict[str, Any]:
@@ -59,11 +58,13 @@ def _data(result: "Comparison") -> dict[str, Any]:
     }
 
 
-def _text(result: "Comparison", terms: "Terms") -> str:
+def _text(result: "Comparison", runs: "Runs") -> str:
     import pandas as pd
 
     from labsreport.report.experiment import verdict_text
+    from labsreport.report.terms import terms_of
 
+    terms = terms_of(runs)
     paragraphs = [verdict_text.headline(result, terms), *result.notes]
     tables = [verdict_text.pairs_table(result)]
     if len(result.sizes) > 1:

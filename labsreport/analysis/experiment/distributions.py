@@ -22,6 +22,7 @@ class Distributions:
 
     `samples[solver, size].curve` is the distribution function. `size` is the one that figures show by
     default. `budgets` is the effort at which δ was taken for each size; empty if it is each run's last.
+    `untargeted` run times are those to the end of a run, whatever its result.
     """
 
     samples: Mapping[Cell, Sample]
@@ -29,6 +30,7 @@ class Distributions:
     size: int
     scale: GapScale | None
     budgets: Mapping[int, float]
+    untargeted: bool = False
 
     @property
     def solvers(self) -> list[str]:
@@ -66,7 +68,7 @@ def run_time_distribution(runs: Runs, variable: str | None = None) -> Distributi
     [0.25, 0.5, 0.75]
     """
     bench = Bench(runs, variable)
-    return Distributions(bench.times, bench.variable, bench.size(), None, {})
+    return Distributions(bench.times, bench.variable, bench.size(), None, {}, bench.success_is_arbitrary)
 
 
 def quality_distribution(

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from labsreport.analysis.survival import Floats, Sample
+
+SMALL_SAMPLE = 30  # below this, the log-rank test with its usual variance rejects too often
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,12 @@ def log_rank(first: Sample, second: Sample) -> RankTest:
     if test is None or not np.isfinite(test.statistic):  # at no success were both still at risk
         return RankTest("log-rank", 0.0, 1.0, 0.0, 1.0)
     z = float(test.statistic)
+    if min(m, n) < SMALL_SAMPLE:
+        z = min(z, _permutation_z(first, second), key=abs)
     least = _all_from(m if z > 0 else n, m + n, events)
     # On the scale of the rank-sum's weights, which it equals when no run failed.
     weight = math.sqrt(events * m * n / (m + n) / (m + n + 1) / 12)
-    return RankTest("log-rank", z, _bounded(float(test.pvalue), least), weight, least)
+    return RankTest("log-rank", z, _bounded(_two_sided(z), least), weight, least)
 
 
 def combine(tests: Sequence[RankTest]) -> RankTest:
@@ -66,7 +70,7 @@ def combine(tests: Sequence[RankTest]) -> RankTest:
     weight = math.hypot(*(test.weight for test in tests))
     z = sum(test.weight * test.z for test in tests) / weight if weight else 0.0
     least = math.prod(test.least_tail for test in tests)
-    return RankTest(name, z, _bounded(2 * float(stats.norm.sf(abs(z))), least), weight, least)
+    return RankTest(name, z, _bounded(_two_sided(z), least), weight, least)
 
 
 def holm(p_values: Sequence[float]) -> Floats:
@@ -79,6 +83,21 @@ def holm(p_values: Sequence[float]) -> Floats:
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1.0)
+
+
+def _permutation_z(first: Sample, second: Sample) -> float:
+    """The log-rank statistic over the standard deviation that it has when the runs are shuffled."""
+    success = np.concatenate([first.success, second.success])
+    times = np.concatenate([first.times, second.times])
+    _, place, leaving = np.unique(times, return_inverse=True, return_counts=True)
+    hazard = np.cumsum(np.bincount(place, success) / leaving[::-1].cumsum()[::-1])
+    scores = success - hazard[place]
+    variance = len(first) * len(second) / len(scores) * scores.var(ddof=1)
+    return float(scores[: len(first)].sum() / math.sqrt(variance))
+
+
+def _two_sided(z: float) -> float:
+    return 2 * float(special.ndtr(-abs(z)))
 
 
 def _all_from(group: int, total: int, leaders: int) -> float:

@@ -123,7 +123,9 @@ def kolmogorov_section(comparison: Comparison, data: Distributions, terms: Terms
         cases=counted(len(tested), "case"),
         table=table,
     )
-    return Section("Kolmogorov-Smirnov test", [text, figure, table])
+    is_paired = any(verdict.paired for verdict in comparison.by_size)
+    caveat = " The test ignores the pairing by instance, and so can miss a difference that the verdict finds."
+    return Section("Kolmogorov-Smirnov test", [(text, caveat * is_paired), figure, table])
 
 
 def wilcoxon_section(comparison: Comparison, terms: Terms) -> Section:

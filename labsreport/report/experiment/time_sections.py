@@ -82,7 +82,8 @@ def description_section(description: Description, terms: Terms) -> Section:
         where=where,
         finding=finding,
     )
-    return Section("Descriptive statistics", [text, table, figure])
+    remark = " These runs have no target, so each counts as a success when it ends, whatever its result."
+    return Section("Descriptive statistics", [(text, remark * data.untargeted), table, figure])
 
 
 def rtd_section(description: Description, terms: Terms) -> Section:

@@ -140,36 +140,35 @@ def friedman_sentence(comparison: Comparison) -> str:
     return (
         f"Friedman's test, which counts each of {exact(test.instances)} instances once however many runs it "
         f"has, {finding} ({p_equals(test.p)}, Kendall's W = {fixed(test.concordance)}). The mean ranks are "
-        f"{listing(f'{fixed(rank, 1)} for {name}' for name, rank in ranks)}."
+        f"{listing(f'{fixed(rank)} for {name}' for name, rank in ranks)}."
     )
 
 
 def dominance_sentence(comparison: Comparison, terms: Terms) -> str:
-    verdicts = [verdict for verdict in comparison.overall if verdict.p is not None]
-    if not verdicts:
+    def tally(verdicts: Sequence[Verdict], noun: str) -> str:
+        strict = sum(verdict.strictly_dominant is not None for verdict in verdicts)
+        probable = sum(verdict.probabilistically_dominant is not None for verdict in verdicts)
+        return (
+            f"strict in {strict or 'none'} and probabilistic in {probable or 'none'} of "
+            f"{counted(len(verdicts), noun)}"
+        )
+
+    overall, singly = (
+        [v for v in family if v.p is not None] for family in (comparison.overall, comparison.by_size)
+    )
+    if not overall:
         return ""
-    strict = [v for v in verdicts if v.strictly_dominant]
-    probable = [v for v in verdicts if v.probabilistically_dominant]
-    if len(comparison.solvers) == 2:
-        finding = " ".join(
-            f"{name} dominates {verdicts[0].rival_of(name)} {kind}." if name else f"Neither dominates {kind}."
-            for kind, name in [
-                ("strictly", verdicts[0].strictly_dominant),
-                ("probabilistically", verdicts[0].probabilistically_dominant),
-            ]
-        )
+    pair = overall[0]
+    if len(comparison.solvers) > 2:
+        finding = f"Dominance is {tally(overall, 'pair')}."
+    elif solver := pair.strictly_dominant:
+        finding = f"{solver} dominates {pair.rival_of(solver)} strictly."
+    elif solver := pair.probabilistically_dominant:
+        finding = f"{solver} dominates {pair.rival_of(solver)} probabilistically, but not strictly."
     else:
-        finding = (
-            f"Of {counted(len(verdicts), 'pair')}, dominance is strict in {len(strict) or 'none'} and "
-            f"probabilistic in {len(probable) or 'none'}."
-        )
-    singly = [verdict for verdict in comparison.by_size if verdict.p is not None]
+        finding = "Neither solver dominates the other, strictly or probabilistically."
     if len(comparison.sizes) > 1:
-        finding += (
-            f" Taking each {terms.size} alone, it is strict in "
-            f"{sum(bool(v.strictly_dominant) for v in singly)} and probabilistic in "
-            f"{sum(bool(v.probabilistically_dominant) for v in singly)} of {counted(len(singly), 'case')}."
-        )
+        finding += f" Taking each {terms.size} alone, dominance is {tally(singly, 'case')}."
     return finding
 
 

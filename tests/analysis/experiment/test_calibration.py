@@ -12,6 +12,7 @@ from labsreport.runs import Runs
 DESIGNS = {
     "100 runs": {},
     "10 runs": {"runs": 10},
+    "10 runs, 40% cut off": {"runs": 10, "cutoffs": (0.92, 0.92)},
     "100 runs, 40% cut off": {"cutoffs": (0.92, 0.92)},
     "100 runs, unequal limits": {"cutoffs": (0.5, 3)},
     "100 runs, lognormal": {"sigma": 1.5},
