@@ -15,11 +15,12 @@ _PUBLIC = {
         "merit_factor",
         "parse_sequence",
         "psl",
+        "read_sequences",
     ],
     "search": ["Result", "solve"],
-    "runs": ["Runs", "export", "read_runs"],
-    "campaign": ["run_campaign"],
-    "analysis": ["compare", "fit_model"],
+    "runs": ["Runs", "export", "merge_stores", "read_runs"],
+    "campaign": ["campaign_progress", "run_campaign", "run_study"],
+    "analysis": ["Model", "campaign_cost", "compare", "fit_model", "restart_advice"],
     "report": ["write_report"],
 }
 _HOME = {name: package for package, names in _PUBLIC.items() for name in names}

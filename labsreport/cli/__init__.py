@@ -1,6 +1,8 @@
 """The `labsreport` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import io
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -20,6 +22,7 @@ COMMANDS = {
     "report": "write the HTML and LaTeX report",
     "export": "write runs as CSV, JSON or IOHprofiler logs",
 }
+_SIGNS = re.compile(r"-(?!-$)[-+1,\]]+")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -29,7 +32,12 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    words = list(sys.argv[1:] if argv is None else argv)
+    # argparse takes a word that begins with a space as a value, as a sequence such as -++- must be.
+    words = [
+        f" {word}" if _SIGNS.fullmatch(word) else word for word in (sys.argv[1:] if argv is None else argv)
+    ]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = _Parser(prog="labsreport", description=sys.modules["labsreport"].__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     try:

@@ -1,1 +1,22 @@
-""""""
+"""Solvers, and `solve`."""
+
+from labsreport.search.machine import build_info, usable_cores
+from labsreport.search.plan import OBJECTIVES, Search, plan_search
+from labsreport.search.race import DEFAULT_SECONDS, solve
+from labsreport.search.run import Result, count_classes, run_seeds
+from labsreport.search.solvers import ALGORITHM_VERSION, SOLVERS
+
+__all__ = [
+    "ALGORITHM_VERSION",
+    "DEFAULT_SECONDS",
+    "OBJECTIVES",
+    "SOLVERS",
+    "Result",
+    "Search",
+    "build_info",
+    "count_classes",
+    "plan_search",
+    "run_seeds",
+    "solve",
+    "usable_cores",
+]

@@ -1,0 +1,189 @@
+/* The arrays from which each neighbour's energy follows in O(1), and their O(L) update.
+ *
+ * Lanes wrap, so each holds its true value modulo 2^LANE_BITS. That is the true value wherever it fits,
+ * and safe_energy proves that it does. Every array is zero outside its range, far enough for any load. */
+
+typedef struct {
+    lane *s;      /* the elements; a sliding window has an empty lane at either end */
+    lane *mirror; /* mirror[-i] = s[i] */
+    lane *c2;     /* 2 C_k for k of either sign, and 0 for k = 0 */
+    lane *v;      /* V_m = sum of s_i s_{m-i} */
+    lane *h;      /* h_j = sum of C_{i-j} s_i */
+    lane *third;  /* skew: s_{2q-p} in lane p, where q is the mirror image of p */
+    lane *weight; /* how many elements the move in each lane flips */
+    lane *parity; /* skew: 2 s_p s_q, and 0 in the middle */
+    lane *floor;  /* the highest score in a lane that holds no move, else the lowest */
+    lane *number; /* number[i] = i */
+    key *keys;    /* a move's score above its tie-breaker */
+    int *lags;
+    lane *moving; /* the memory of s, mirror, c2, v and h */
+    int stride;
+    int margin;      /* the lane of element 0 */
+    int first;       /* the lane of the first flip */
+    int span;        /* lanes that hold the sequence, in whole vectors */
+    int scored_span; /* lanes that hold flips, likewise */
+    int slide_moves; /* the number of the first of the four slides */
+    int tie_mask;
+    int drift;  /* how far the window has slid */
+    int filled; /* nonzero elements */
+    int undo;   /* the move that leads back */
+    int gate;   /* see worth_testing */
+    int64_t energy, safe_energy;
+} SIZED(flips);
+#define flips SIZED(flips)
+
+/* Up to this energy, no score overflows a lane. A score is at most w (|h_j| + 5L) for w flipped elements,
+ * and |h_j|^2 <= 2EL by Cauchy and Schwarz. */
+static int64_t SIZED(safe_energy)(const labs_search *search) {
+    int64_t length = search->options.length, room = (LANE_MAX - 1) / (1 + search->options.skew) - 5 * length - 8;
+    return room < 0 ? 0 : room * room / (2 * length);
+}
+
+/* Empty the sequence and centre the window. */
+static void SIZED(wipe)(flips *w) {
+    memset(w->moving, 0, 5 * (size_t)w->stride * sizeof(lane));
+    w->s = w->moving + w->stride / 2;
+    w->mirror = w->s + w->stride, w->v = w->s + 2 * w->stride, w->h = w->s + 3 * w->stride;
+    w->c2 = w->s + 4 * w->stride - 1; /* lag 1 begins a vector */
+    w->drift = w->filled = 0;
+}
+
+static bool SIZED(prepare_flips)(labs_search *search) {
+    const labs_options *o = &search->options;
+    flips *w = search->state = labs_allocate(search, 1, sizeof *w);
+    if (!w) return false;
+    w->margin = search->slides;
+    w->first = w->margin + o->prefix_length;
+    w->slide_moves = o->length + 2 * w->margin;
+    w->span = round_up(w->slide_moves, WIDTH);
+    w->scored_span = o->skew ? round_up(o->length / 2 + 1, WIDTH) : w->span;
+    w->tie_mask = power_of_two_from(w->slide_moves + 4 * w->margin) - 1;
+    w->stride = 4 * (w->span + WIDTH + w->margin * MAX_DRIFT);
+    w->safe_energy = SIZED(safe_energy)(search);
+
+    size_t span = (size_t)w->span;
+    w->moving = labs_allocate(search, 5 * (size_t)w->stride, sizeof(lane));
+    w->third = labs_allocate(search, span, sizeof(lane));
+    w->weight = labs_allocate(search, span, sizeof(lane));
+    w->parity = labs_allocate(search, span, sizeof(lane));
+    w->floor = labs_allocate(search, span, sizeof(lane));
+    w->number = labs_allocate(search, 2 * span + WIDTH, sizeof(lane));
+    w->keys = labs_allocate(search, span, sizeof(key));
+    w->lags = labs_allocate(search, span, sizeof(int));
+    if (!running(search)) return false;
+
+    for (int i = 0; i < 2 * w->span + WIDTH; i++) w->number[i] = (lane)i;
+    for (int i = 0; i < w->span; i++) {
+        int from_middle = o->skew ? o->length / 2 - i : 0;
+        w->floor[i] = i >= w->first && i < w->first + search->moves ? -LANE_MAX - 1 : LANE_MAX;
+        w->weight[i] = from_middle > 0 ? 2 : 1;
+        w->parity[i] = (lane)(from_middle <= 0 ? 0 : from_middle % 2 ? -2 : 2);
+    }
+    SIZED(wipe)(w);
+    return true;
+}
+
+/* Add `delta` to element p, which holds `old`: a flip, or an element that enters or leaves the window. */
+INLINE void SIZED(change)(flips *w, int p, int old, int delta) {
+    lane *s = w->s, *mirror = w->mirror, *c2 = w->c2, *v = w->v, *h = w->h;
+    const lane *number = w->number;
+    const int span = w->span, scored_span = w->scored_span, others = w->filled - old * old;
+    const lane once = (lane)delta, twice = (lane)(2 * delta), square = (lane)(delta * delta);
+    const lane self = (lane)(delta * (delta - 2 * old));
+    const lane own = (lane)(delta * (others + old * old - 2 * delta * old));
+    assert(s[p] == old);
+
+    /* h first: it reads the other arrays as they were, so no load waits for a store. */
+    for (int j = 0; j < scored_span; j += WIDTH)
+        LANES(h + j) += once * (LANES(c2 + j - p) + LANES(v + j + p)) + square * LANES(mirror + j - 2 * p) +
+                        self * LANES(s + j) + ((LANES(number + j) == (lane)p) & own);
+    const int block = p & -WIDTH;
+    for (int m = block; m <= block + span; m += WIDTH)
+        LANES(v + m) += twice * LANES(s + m - p) + ((LANES(number + m) == (lane)(2 * p)) & square);
+    for (int k = 1; k <= span; k += WIDTH) {
+        int back = 1 - WIDTH - k;
+        LANES(c2 + k) += twice * (LANES(s + p + k) + LANES(mirror + k - p));
+        LANES(c2 + back) += twice * (LANES(s + p + back) + LANES(mirror + back - p));
+    }
+    LANES(s + block) += (LANES(number + block) == (lane)p) & once;
+    mirror[-p] = (lane)(old + delta);
+    w->filled = others + (old + delta != 0);
+}
+
+INLINE void SIZED(flip)(flips *w, int p, int length, bool skew) {
+    int old = w->s[p], q = length - 1 - p, image = skew ? w->s[q] : 0;
+    SIZED(change)(w, p, old, -2 * old);
+    if (!skew || q == p) return;
+    SIZED(change)(w, q, image, -2 * image);
+    if ((q - length / 2) % 3 == 0) w->third[length / 2 - (q - length / 2) / 3] = (lane)-image;
+}
+
+/* A slide drops the element at one end and appends one at the other. It disturbs the sidelobes half as
+ * much as a flip. Slides 0 and 1 go right and append -1 and +1; slides 2 and 3 go left. */
+typedef struct {
+    int direction, dropped, added, value;
+} SIZED(slide);
+
+INLINE SIZED(slide) SIZED(slide_of)(int index, int length) {
+    int value = index & 1 ? 1 : -1;
+    return index < 2 ? (SIZED(slide)){1, 1, length + 1, value} : (SIZED(slide)){-1, length, 0, value};
+}
+
+/* A quarter of the change in energy, like a flip's score. */
+INLINE int64_t SIZED(slide_score)(const flips *w, SIZED(slide) move, int length) {
+    int64_t old = w->s[move.dropped];
+    int64_t gain = w->h[move.added] - old * w->v[move.dropped + move.added];
+    return (length - 1 - old * w->h[move.dropped] + move.value * gain) >> 1;
+}
+
+INLINE void SIZED(make_slide)(flips *w, SIZED(slide) move) {
+    int old = w->s[move.dropped];
+    SIZED(change)(w, move.dropped, old, -old);
+    SIZED(change)(w, move.added, 0, move.value);
+    w->s += move.direction, w->h += move.direction, w->v += 2 * move.direction;
+    w->mirror -= move.direction, w->drift += move.direction;
+
+    /* The lane that has come into view has no h yet. */
+    const lane *inward = move.direction > 0 ? w->mirror - move.added : w->s;
+    lanes sum = {0};
+    for (int k = 1; k <= w->span; k += WIDTH) sum += (LANES(w->c2 + k) >> 1) * LANES(inward + k);
+#if LANE_BITS == 16
+    w->h[move.added] = (lane)sum32((i32s)sum + ((i32s)sum >> 16));
+#else
+    w->h[move.added] = sum32(sum);
+#endif
+}
+
+/* Bring one more element in line with the walk's start. */
+static void SIZED(load_flips)(labs_search *search) {
+    flips *w = search->state;
+    int length = search->options.length, i = search->loaded++;
+    if (!i && w->drift) SIZED(wipe)(w);
+    int old = w->s[w->margin + i];
+    if (old != search->start[i]) SIZED(change)(w, w->margin + i, old, search->start[i] - old);
+    if (search->loaded < length) return;
+    for (int d = 1; search->options.skew && 3 * d <= length / 2; d++) w->third[length / 2 - d] = w->s[length / 2 + 3 * d];
+    w->energy = search->start_energy;
+    w->undo = NO_MOVE;
+    if (search->walks == 1) w->gate = 0;
+}
+
+/* Write out the current sequence, or its neighbour by `move`. */
+COLD void SIZED(write_out)(const labs_search *search, int move, int8_t *sequence) {
+    const flips *w = search->state;
+    int length = search->options.length;
+    SIZED(slide) slide = move >= w->slide_moves ? SIZED(slide_of)(move - w->slide_moves, length) : (SIZED(slide)){0};
+    for (int i = 0; i < length; i++) {
+        lane element = w->s[w->margin + slide.direction + i];
+        sequence[i] = (int8_t)(element ? element : slide.value);
+    }
+    if (move != NO_MOVE && move < w->slide_moves) flip_in(search, sequence, move - w->margin);
+}
+
+/* Record the neighbour by `move` if it is the best so far. Neighbours are settled in the order of their moves. */
+INLINE void SIZED(offer)(labs_search *search, int move, int64_t value) {
+    const flips *w = search->state;
+    int nth = move >= w->slide_moves ? search->moves + move - w->slide_moves + 1 : move - w->first + 1;
+    if (RARELY(value < search->progress.value) && labs_improve(search, value, nth))
+        SIZED(write_out)(search, move, search->progress.sequence);
+}

@@ -1,0 +1,82 @@
+/* Autocorrelation from scratch: 64 products are one XOR and one population count. */
+
+enum { MAX_WORDS = LABS_MAX_LENGTH / 64 + 2, STAGED_ELEMENTS = 4096 };
+
+/* Pack `length` elements, a set bit for 1, and leave the bits after them clear. Reads whole words. */
+INLINE void pack(const int8_t *elements, int length, uint64_t *words) {
+    for (int i = 0; i < length; i += 64) {
+        uint64_t word = 0;
+        for (int j = 0; j < 64; j += VECTOR_BYTES) word |= sign_bits((i8s)(AT(i8s, elements + i + j) == 1)) << j;
+        words[i / 64] = length - i < 64 ? word & ((UINT64_C(1) << (length - i)) - 1) : word;
+    }
+    words[(length + 63) / 64] = 0;
+}
+
+/* Write the PSL and the energy to `measures`, and C_0..C_{length-1} to `correlation` unless it is NULL. */
+INLINE void measure_packed(const uint64_t *words, int length, int64_t *measures, int64_t *correlation) {
+    int64_t peak = 0, energy = 0;
+    if (correlation) correlation[0] = length;
+#define TALLY(lag, unlike) \
+    int64_t sum = length - (lag) - 2 * (unlike); \
+    if (correlation) correlation[lag] = sum; \
+    peak = llabs(sum) > peak ? llabs(sum) : peak; \
+    energy += sum * sum
+    if (length <= 64) {
+        uint64_t kept = UINT64_MAX >> (64 - length), shifted = words[0];
+        for (int lag = 1; lag < length; lag++) {
+            kept >>= 1, shifted >>= 1;
+            TALLY(lag, __builtin_popcountll((words[0] & kept) ^ shifted));
+        }
+    } else {
+        uint64_t shifted[MAX_WORDS];
+        int count = (length + 63) / 64;
+        for (int bit = 0; bit < 64; bit++) { /* one shifted copy serves every 64th lag */
+            for (int i = 0; i < count; i++) shifted[i] = words[i] >> bit | words[i + 1] << 1 << (63 - bit);
+            for (int lag = bit ? bit : 64; lag < length; lag += 64) {
+                const uint64_t *later = shifted + lag / 64;
+                int last = (length - lag - 1) / 64;
+                int64_t unlike = __builtin_popcountll((words[last] ^ later[last]) << ((lag - length) & 63));
+#pragma GCC unroll 4
+                for (int i = 0; i < last; i++) unlike += __builtin_popcountll(words[i] ^ later[i]);
+                TALLY(lag, unlike);
+            }
+        }
+    }
+#undef TALLY
+    measures[0] = peak, measures[1] = energy;
+}
+
+/* Copy elements as -1, 0, 1, or 2 for any other value, and return the LABS_SAW_ flags. */
+INLINE int stage(const void *rows, labs_element element, int64_t from, int count, int8_t *restrict staged) {
+    const int64_t *whole = rows;
+    const double *real = rows;
+    if (element == LABS_INT8) memcpy(staged, (const int8_t *)rows + from, (size_t)count);
+    else if (element == LABS_INT64)
+        for (int i = 0; i < count; i++) staged[i] = (int8_t)((uint64_t)whole[from + i] + 1 > 2 ? 2 : whole[from + i]);
+    else
+        for (int i = 0; i < count; i++)
+            staged[i] = (int8_t)(2 - (real[from + i] == 1) - 2 * (real[from + i] == 0) - 3 * (real[from + i] == -1));
+    uint8_t minus_one = 0, zero = 0, other = 0;
+    for (int i = 0; i < count; i++) {
+        minus_one |= staged[i] == -1, zero |= staged[i] == 0;
+        other |= (uint8_t)(staged[i] + 1) > 2;
+    }
+    return minus_one * LABS_SAW_MINUS_ONE | zero * LABS_SAW_ZERO | other * LABS_SAW_OTHER;
+}
+
+static int measure_rows(const void *rows, labs_element element, int64_t count, int length, int64_t *measures,
+                        int64_t *correlations) {
+    int8_t staged[STAGED_ELEMENTS + 64];
+    uint64_t words[MAX_WORDS];
+    int flags = 0;
+    for (int64_t row = 0; row < count; row++) {
+        for (int from = 0; from < length; from += STAGED_ELEMENTS) {
+            int part = length - from < STAGED_ELEMENTS ? length - from : STAGED_ELEMENTS;
+            flags |= stage(rows, element, row * length + from, part, staged);
+            pack(staged, part, words + from / 64);
+        }
+        if (correlations) measure_packed(words, length, measures + 2 * row, correlations + row * length);
+        else measure_packed(words, length, measures + 2 * row, NULL);
+    }
+    return flags;
+}

@@ -1,0 +1,193 @@
+/* The engine for the PSL of long sequences. It steers by the sum of a high power of the sidelobes.
+ * One convolution estimates every flip's change in that cost; only the most promising are scored exactly. */
+
+enum { SHORTS = VECTOR_BYTES / sizeof(int16_t), MAX_CANDIDATES = 256 };
+#define SHORTS_AT(address) AT(i16s, address)
+
+typedef struct {
+    int16_t *s, *mirror; /* mirror[-i] = s[i] */
+    int16_t *c;          /* c[k] = C_{k+1} */
+    uint16_t *below, *level, *above; /* the cost of each sidelobe, were it 3 lower, the same, 3 higher */
+    float *slopes, *signs, *curvature;
+    root *roots;
+    int span, size, apart; /* lags in whole vectors; the convolution's n; where its second halves begin */
+    int exponent, shortlist, refresh;
+    int peak;
+    int candidates[MAX_CANDIDATES], count, age;
+} screen;
+
+static bool prepare_screen(labs_search *search) {
+    int length = search->options.length;
+    screen *w = search->state = labs_allocate(search, 1, sizeof *w);
+    if (!w) return false;
+    w->span = round_up(length, WIDEST_VECTOR);
+    w->size = power_of_two_from(w->span);
+    w->apart = w->size + 5 * BLOCK; /* off the power of two, to spread over the cache's sets */
+    w->exponent = search->options.tune[8], w->shortlist = search->options.tune[9], w->refresh = search->options.tune[10];
+
+    size_t span = (size_t)w->span;
+    w->s = labs_allocate(search, 2 * span + 1, sizeof(int16_t));
+    w->mirror = labs_allocate(search, 2 * span + 1, sizeof(int16_t));
+    w->c = labs_allocate(search, span, sizeof(int16_t));
+    w->below = labs_allocate(search, 3 * span, sizeof(uint16_t));
+    w->slopes = labs_allocate(search, 4 * (size_t)w->apart, sizeof(float));
+    w->curvature = labs_allocate(search, span / BLOCK + 1, sizeof(float));
+    w->roots = labs_allocate(search, 2 * (size_t)w->size / BLOCK, sizeof(root));
+    if (!running(search)) return false;
+    w->mirror += length - 1;
+    w->level = w->below + span, w->above = w->level + span;
+    w->signs = w->slopes + 2 * w->apart;
+    fill_roots(w->roots, 1, 0, 1, 2 * w->size / BLOCK);
+    return true;
+}
+
+static void load_screen(labs_search *search) {
+    screen *w = search->state;
+    int length = search->loaded = search->options.length;
+    for (int i = 0; i < length; i++) w->s[i] = w->mirror[-i] = search->start[i];
+    for (int k = 1; k < length; k++) w->c[k - 1] = (int16_t)search->start_correlation[k];
+    w->peak = (int)search->start_psl;
+    w->count = 0;
+}
+
+/* The cost of sidelobes of these magnitudes, in fixed point; `unit` takes the highest possible one near 1. */
+INLINE u16s cost_of(i16s magnitudes, uint16_t unit, int exponent) {
+    u16s base = (u16s)magnitudes * unit, square = high_product(base, base);
+    u16s power = exponent % 3 ? square : high_product(square, base);
+    for (int reached = exponent % 3 ? 2 : 3; reached < exponent; reached *= 2) power = high_product(power, power);
+    return power;
+}
+
+INLINE uint16_t cost_unit(const screen *w) { return (uint16_t)(UINT16_MAX / (w->peak + 8)); }
+
+INLINE i16s sidelobes_after_flip(const screen *w, int p, int k) {
+    return SHORTS_AT(w->c + k) - (int16_t)(2 * w->s[p]) * (SHORTS_AT(w->s + p + 1 + k) + SHORTS_AT(w->mirror - p + 1 + k));
+}
+
+static void flip_screen(screen *w, int p) {
+    const screen before = {.s = w->s, .mirror = w->mirror, .c = w->c};
+    for (int k = 0, span = w->span; k < span; k += SHORTS) SHORTS_AT(before.c + k) = sidelobes_after_flip(&before, p, k);
+    w->s[p] = w->mirror[-p] = (int16_t)-w->s[p];
+}
+
+/* The exact cost and PSL after flipping element p. */
+INLINE uint32_t probe(const screen *w, int p, int exponent, int *peak) {
+    uint16_t unit = cost_unit(w);
+    u32s sums = {0};
+    i16s peaks = {0};
+    for (int k = 0; k < w->span; k += SHORTS) {
+        i16s magnitudes = magnitude_16(sidelobes_after_flip(w, p, k));
+        u32s costs = (u32s)cost_of(magnitudes, unit, exponent);
+        peaks = max16(peaks, magnitudes);
+        sums += ((costs & 0xFFFF) + (costs >> 16)) >> 1; /* halved, so that the longest sum fits */
+    }
+    *peak = greatest_16(peaks);
+    return (uint32_t)sum32((i32s)sums);
+}
+
+/* Leave in `slopes` an estimate of each flip's change in cost: a term linear in the changes of the
+ * sidelobes, which is a convolution, and a quadratic one, which varies slowly along the sequence. */
+INLINE void estimate_flips(screen *w, int length, int exponent) {
+    uint16_t unit = cost_unit(w), *restrict below = w->below, *restrict level = w->level, *restrict above = w->above;
+    for (int k = 0; k < w->span; k += SHORTS) {
+        i16s c = SHORTS_AT(w->c + k);
+        AT(u16s, below + k) = cost_of(magnitude_16(c - 3), unit, exponent);
+        AT(u16s, level + k) = cost_of(magnitude_16(c), unit, exponent);
+        AT(u16s, above + k) = cost_of(magnitude_16(c + 3), unit, exponent);
+    }
+    int blocks = (length + BLOCK - 1) / BLOCK;
+    for (int block = 0; block < blocks; block++) {
+        int sum = 0;
+#pragma GCC unroll 1
+        for (int k = block * BLOCK; k < (block + 1) * BLOCK; k++) sum += below[k] + above[k] - 2 * level[k];
+        w->curvature[block + 1] = w->curvature[block] + (float)sum;
+    }
+
+    float *restrict slopes = w->slopes, *restrict signs = w->signs, *restrict wrapped = slopes + w->apart + w->size;
+    const int16_t *s = w->s;
+    memset(slopes, 0, 4 * (size_t)w->apart * sizeof(float));
+    for (int k = 1; k < length; k++) slopes[k] = (float)(below[k - 1] - above[k - 1]);
+    for (int k = 1; k < length; k++) wrapped[-k] = -slopes[k];
+    for (int i = 0; i < length; i++) signs[i] = s[i];
+    convolve(w->slopes, w->signs, w->apart, w->roots, 1, w->size);
+
+    float weight = (float)(w->size / BLOCK) / 3; /* 2/9 against 1/3, for sums of two block edges, at the convolution's scale */
+    for (int block = 0; block < blocks; block++) {
+        const float *left = w->curvature + block, *right = w->curvature + blocks - 1 - block;
+        float quadratic = weight * (left[0] + left[1] + right[0] + right[1]);
+#pragma GCC unroll 1
+        for (int j = block * BLOCK; j < (block + 1) * BLOCK; j++) w->slopes[j] = w->slopes[j] * s[j] + quadratic;
+    }
+}
+
+/* Make the unvisited flips with the lowest estimates the candidates, best first. */
+static void shortlist(labs_search *search) {
+    screen *w = search->state;
+    const float *estimates = w->slopes;
+    int first = search->options.prefix_length, end = first + search->moves, count = 0;
+    float worst = __builtin_inff();
+    for (int from = first; from < end; from += FLOAT_LANES)
+        for (uint64_t bits = true_lanes_32(FLOATS(estimates + from) < worst); bits; bits &= bits - 1) {
+            int p = from + __builtin_ctzll(bits) / (int)sizeof(float);
+            if (p >= end || estimates[p] >= worst) continue;
+            if (*visited_slot(&search->visited, hash_after_flip(search, p, w->s[p]))) continue;
+            int at = count < w->shortlist ? count++ : count - 1;
+            for (; at && estimates[w->candidates[at - 1]] > estimates[p]; at--) w->candidates[at] = w->candidates[at - 1];
+            w->candidates[at] = p;
+            if (count == w->shortlist) worst = estimates[w->candidates[count - 1]];
+        }
+    w->count = count, w->age = 0;
+}
+
+COLD void record_screen(labs_search *search, int p, int peak, int nth) {
+    const screen *w = search->state;
+    if (!labs_improve(search, peak, nth)) return;
+    for (int i = 0; i < search->options.length; i++) search->progress.sequence[i] = (int8_t)w->s[i];
+    flip_in(search, search->progress.sequence, p);
+}
+
+INLINE bool screen_step_with(labs_search *search, int exponent) {
+    screen *w = search->state;
+    int length = search->options.length;
+    if (RARELY(w->peak > LABS_MAX_SCREEN_PEAK)) return false;
+    if (!w->count || w->age++ >= w->refresh) {
+        estimate_flips(w, length, exponent);
+        shortlist(search);
+    }
+    int chosen = NO_MOVE, chosen_peak = 0;
+    uint32_t lowest = UINT32_MAX;
+    for (int n = 0; n < w->count; n++) {
+        int p = w->candidates[n], image = search->options.skew ? length - 1 - p : p, peak;
+        if (image != p) flip_screen(w, image);
+        uint32_t cost = probe(w, p, exponent, &peak);
+        if (image != p) flip_screen(w, image);
+        if (RARELY(peak < search->progress.value)) record_screen(search, p, peak, n + 1);
+        if (cost < lowest) lowest = cost, chosen = n, chosen_peak = peak;
+    }
+    spend(search, w->count);
+    if (chosen == NO_MOVE) return false;
+
+    int p = w->candidates[chosen];
+    w->candidates[chosen] = w->candidates[--w->count];
+    if (!enter(search, hash_after_flip(search, p, w->s[p]))) return true; /* reached another way since it was listed */
+    flip_screen(w, p);
+    if (search->options.skew && 2 * p + 1 != length) flip_screen(w, length - 1 - p);
+    w->peak = chosen_peak;
+    return true;
+}
+
+static bool screen_step(labs_search *search) {
+    switch (((screen *)search->state)->exponent) {
+    case 3: return screen_step_with(search, 3);
+    case 4: return screen_step_with(search, 4);
+    case 6: return screen_step_with(search, 6);
+    case 8: return screen_step_with(search, 8);
+    case 12: return screen_step_with(search, 12);
+    case 24: return screen_step_with(search, 24);
+    default: return screen_step_with(search, 16);
+    }
+}
+
+static void advance_screen(labs_search *search, int work) { walk(search, 1 + work / 8, load_screen, screen_step); }
+
+static const labs_engine screen_engine = {prepare_screen, advance_screen};

@@ -1,0 +1,66 @@
+/* The walk: start, take the best admissible move again and again, start afresh.
+ * An engine plugs in how to take in a start and how to make one step. */
+
+static bool keeps_tabu_list(const labs_search *search) {
+    return search->options.solver == LABS_TABU || search->options.solver == LABS_MEMETIC;
+}
+
+/* Whether another walk could find nothing new. With few free elements and no limit, a target that
+ * they cannot meet would keep the search going for ever; by now each sequence was a start 64 times over. */
+static bool exhausted(const labs_search *search) {
+    if (search->options.solver == LABS_DESCENT || !search->moves) return search->walks > 0;
+    bool unlimited = search->options.max_evaluations == NO_LIMIT && search->options.max_seconds == 0;
+    return unlimited && search->moves < 56 && search->walks >> search->moves >= 64;
+}
+
+static void begin_walk(labs_search *search) {
+    int length = search->options.length;
+    if (exhausted(search)) {
+        search->progress.status = LABS_STUCK;
+        return;
+    }
+    search->steps = labs_next_start(search);
+    search->step = search->loaded = 0;
+
+    int64_t measures[2];
+    measure_rows(search->start, LABS_INT8, 1, length, measures, search->start_correlation);
+    search->start_psl = measures[LABS_PSL];
+    search->start_energy = search->walk_energy = measures[LABS_ENERGY];
+    int64_t value = measures[search->options.objective];
+    if (value < search->progress.value && labs_improve(search, value, 1))
+        memcpy(search->progress.sequence, search->start, (size_t)length);
+    spend(search, 1);
+
+    if (keeps_tabu_list(search)) {
+        memset(search->barred_until, 0, (size_t)length * sizeof(int));
+        memcpy(search->scratch, search->start, (size_t)length);
+    } else if (search->steps && search->options.solver != LABS_DESCENT) {
+        search->hash = 0x2545F4914F6CDD1Du;
+        visited_clear(&search->visited, search->steps + 1);
+        visited_add(&search->visited, search->hash);
+    }
+}
+
+/* The hash after flipping an element whose value is `old`. Of a mirrored pair, the first stands for both. */
+INLINE uint64_t hash_after_flip(const labs_search *search, int place, int old) {
+    return search->hash - 2 * (uint64_t)(int64_t)old * search->keys[place];
+}
+
+/* Enter the sequence of this hash, unless the walk has been there. */
+INLINE bool enter(labs_search *search, uint64_t hash) {
+    if (!visited_add(&search->visited, hash)) return false;
+    search->hash = hash;
+    return true;
+}
+
+/* `load` takes in some more of the start. `step` settles the neighbours and moves; false ends the walk. */
+INLINE void walk(labs_search *search, int work, void (*load)(labs_search *), bool (*step)(labs_search *)) {
+    for (; work > 0 && running(search); work--) {
+        if (RARELY(search->step >= search->steps)) {
+            begin_walk(search);
+            work -= search->options.length / 64; /* a start costs about that many steps */
+        } else if (RARELY(search->loaded < search->options.length)) load(search);
+        else if (step(search)) search->step++;
+        else search->steps = 0;
+    }
+}

@@ -1,0 +1,36 @@
+/* The kernel for AVX2. */
+#include "search.h"
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((target("avx2,bmi,bmi2,popcnt"))), apply_to = function)
+#else
+#pragma GCC target("avx2,bmi,bmi2,popcnt")
+#endif
+
+#define KERNEL labs_avx2_kernel
+#define KERNEL_NAME "avx2"
+#define VECTOR_BYTES 32
+#include "kernel/vectors.h"
+
+INLINE i16s max16(i16s a, i16s b) { return (i16s)_mm256_max_epi16((__m256i)a, (__m256i)b); }
+INLINE i32s max32(i32s a, i32s b) { return (i32s)_mm256_max_epi32((__m256i)a, (__m256i)b); }
+INLINE i32s min32(i32s a, i32s b) { return (i32s)_mm256_min_epi32((__m256i)a, (__m256i)b); }
+INLINE u16s high_product(u16s a, u16s b) { return (u16s)_mm256_mulhi_epu16((__m256i)a, (__m256i)b); }
+INLINE uint64_t sign_bits(i8s v) { return (uint32_t)_mm256_movemask_epi8((__m256i)v); }
+
+#define FOLD(operation, v) \
+    __m128i four = operation(_mm256_castsi256_si128((__m256i)v), _mm256_extracti128_si256((__m256i)v, 1)); \
+    __m128i two = operation(four, _mm_shuffle_epi32(four, 0x4E)); \
+    return _mm_cvtsi128_si32(operation(two, _mm_shuffle_epi32(two, 0xB1)))
+
+INLINE int32_t least32(i32s v) { FOLD(_mm_min_epi32, v); }
+INLINE int32_t sum32(i32s v) { FOLD(_mm_add_epi32, v); }
+
+#include "kernel/kernel.h"
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
+#endif

@@ -1,0 +1,154 @@
+/* A search's life: checks on its options, memory, the clock and the trace. */
+#define _POSIX_C_SOURCE 200809L
+
+#include "search.h"
+
+#include <time.h>
+
+struct allocation {
+    struct allocation *next;
+};
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+void *labs_allocate(labs_search *search, size_t count, size_t size) {
+    struct allocation *block = calloc(1, sizeof *block + WIDEST_VECTOR + count * size);
+    if (!block) {
+        search->progress.status = LABS_NO_MEMORY;
+        return NULL;
+    }
+    block->next = search->allocations;
+    search->allocations = block;
+    char *first = (char *)(block + 1);
+    return first + -(uintptr_t)first % WIDEST_VECTOR;
+}
+
+static bool within(int value, int low, int high) { return low <= value && value <= high; }
+
+static bool valid_given(const labs_options *o) {
+    if (!within(o->prefix_length, 0, o->skew ? o->length / 2 + 1 : o->length)) return false;
+    if (o->given_length != o->prefix_length && o->given_length != o->length) return false;
+    for (int i = 0; i < o->given_length; i++)
+        if (!o->given || abs(o->given[i]) != 1) return false;
+    return true;
+}
+
+static bool valid(const labs_options *o) {
+    int longest = o->solver == LABS_EXACT ? LABS_MAX_EXACT_LENGTH : LABS_MAX_LENGTH;
+    bool needs_psl = o->solver == LABS_SAW_PSL || o->solver == LABS_SCREEN;
+    return within((int)o->solver, LABS_SAW, LABS_EXACT) && within((int)o->objective, LABS_PSL, LABS_ENERGY) &&
+           (!needs_psl || o->objective == LABS_PSL) && within(o->length, 2, longest) &&
+           (!o->skew || o->length % 2) && valid_given(o) && o->max_evaluations >= 0 && o->max_seconds >= 0 &&
+           (!o->count_classes || (o->solver == LABS_EXACT && !o->given_length && o->target >= 0)) &&
+           within(o->walk_factor, 1, LABS_MAX_WALK_STEPS / o->length) &&
+           within(o->tenure, 1, LABS_MAX_LENGTH) && within(o->population, 1, LABS_MAX_POPULATION);
+}
+
+static bool allocate_walk(labs_search *search) {
+    const labs_options *o = &search->options;
+    size_t length = (size_t)o->length, places = length + 2 * MAX_DRIFT + 2;
+    size_t members = o->solver == LABS_MEMETIC ? (size_t)o->population : 0;
+    size_t slots = (size_t)1 << visited_bits(o->walk_factor * search->moves + 1);
+    search->progress.sequence = labs_allocate(search, length, 1);
+    search->start = labs_allocate(search, length, 1);
+    search->start_correlation = labs_allocate(search, length, sizeof(int64_t));
+    search->scratch = labs_allocate(search, 2 * length + 64, 1);
+    search->barred_until = labs_allocate(search, length, sizeof(int));
+    search->members = labs_allocate(search, members, length);
+    search->member_energies = labs_allocate(search, members, sizeof(int64_t));
+    search->visited.slots = labs_allocate(search, slots, sizeof(uint64_t));
+    search->keys = labs_allocate(search, places, sizeof(uint64_t));
+    int8_t *given = labs_allocate(search, length, 1);
+    if (!running(search)) return false;
+
+    if (o->given_length) memcpy(given, o->given, (size_t)o->given_length);
+    search->options.given = given;
+    uint64_t key_stream = 0;
+    for (size_t i = 0; i < places; i++) search->keys[i] = next_random(&key_stream);
+    search->keys += MAX_DRIFT;
+    return true;
+}
+
+labs_search *labs_create(const labs_options *options) {
+    labs_search *search = valid(options) ? calloc(1, sizeof *search) : NULL;
+    if (!search) return NULL;
+    search->options = *options;
+    if (!options->max_evaluations || options->max_evaluations > NO_LIMIT) search->options.max_evaluations = NO_LIMIT;
+    search->moves = (options->skew ? options->length / 2 + 1 : options->length) - options->prefix_length;
+    search->slides = options->solver == LABS_SLIDE && search->moves == options->length && !options->tune[11];
+    search->engine = labs_current_kernel()->engine_for(search);
+    if (!allocate_walk(search) || !search->engine->prepare(search)) {
+        labs_destroy(search);
+        return NULL;
+    }
+    search->progress.status = LABS_STUCK; /* until labs_begin */
+    return search;
+}
+
+void labs_destroy(labs_search *search) {
+    if (!search) return;
+    for (struct allocation *block = search->allocations, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    free(search->progress.trace);
+    free(search);
+}
+
+labs_status labs_begin(labs_search *search, uint64_t seed, double seconds) {
+    labs_progress *progress = &search->progress;
+    *progress = (labs_progress){.value = INT64_MAX, .sequence = progress->sequence, .trace = progress->trace};
+    search->random = next_random(&seed); /* so that seeds a stride apart do not share a stream */
+    search->walks = search->legendre_walks = search->legendre_steps = search->random_steps = 0;
+    search->step = search->steps = 0;
+    return labs_advance(search, seconds);
+}
+
+labs_status labs_advance(labs_search *search, double seconds) {
+    labs_progress *progress = &search->progress;
+    if (!running(search)) return progress->status;
+    /* Some tens of microseconds between looks at the clock, or one step if that takes longer. */
+    int work = 1 + 16384 / search->options.length, limit_hit = 0;
+    double until = progress->seconds + seconds, limit = search->options.max_seconds;
+    search->resumed_at = now() - progress->seconds;
+    do {
+        search->engine->advance(search, work);
+        progress->seconds = now() - search->resumed_at;
+        limit_hit = limit > 0 && progress->seconds >= limit;
+    } while (running(search) && !limit_hit && progress->seconds < until);
+    if (running(search) && limit_hit) progress->status = LABS_LIMIT;
+    return progress->status;
+}
+
+const labs_progress *labs_progress_of(const labs_search *search) { return &search->progress; }
+
+static bool grow_trace(labs_search *search) {
+    int64_t capacity = 2 * search->trace_capacity + 64;
+    labs_improvement *trace = realloc(search->progress.trace, (size_t)capacity * sizeof *trace);
+    if (!trace) {
+        search->progress.status = LABS_NO_MEMORY;
+        return false;
+    }
+    search->progress.trace = trace;
+    search->trace_capacity = capacity;
+    return true;
+}
+
+bool labs_improve(labs_search *search, int64_t value, int nth) {
+    labs_progress *progress = &search->progress;
+    int64_t evaluations = progress->evaluations + nth;
+    assert(value < progress->value);
+    if (!running(search) || evaluations > search->options.max_evaluations) return false;
+    if (progress->trace_length == search->trace_capacity && !grow_trace(search)) return false;
+    progress->trace[progress->trace_length++] = (labs_improvement){evaluations, now() - search->resumed_at, value};
+    progress->value = value;
+    if (value <= search->options.target && !search->options.count_classes) {
+        progress->evaluations = evaluations;
+        progress->status = LABS_SUCCESS;
+    }
+    return true;
+}

@@ -1,0 +1,121 @@
+/* The state of a search, and the bookkeeping that every solver shares. */
+#ifndef LABS_SEARCH_H
+#define LABS_SEARCH_H
+
+#include <assert.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "labs.h"
+#include "visited.h"
+
+#define INLINE static inline __attribute__((always_inline))
+#define COLD static __attribute__((noinline, cold))
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+#define NO_LIMIT (INT64_MAX / 2) /* on evaluations; a step cannot overflow it */
+
+enum {
+    WIDEST_VECTOR = 64, /* bytes */
+    MAX_DRIFT = 64,     /* how far a walk's window may slide from where it began */
+    NO_MOVE = -1
+};
+
+/* What a kernel supplies for one kind of search. */
+typedef struct {
+    /* Allocate `search->state` and its arrays with labs_allocate; false if memory is short. */
+    bool (*prepare)(labs_search *search);
+    /* Do up to `work` units, each a step or as costly as one. */
+    void (*advance)(labs_search *search, int work);
+} labs_engine;
+
+typedef struct {
+    const char *name;
+    int (*measure)(const void *rows, labs_element element, int64_t count, int length, int64_t *measures,
+                   int64_t *correlations);
+    const labs_engine *(*engine_for)(const labs_search *search);
+} labs_kernel;
+
+struct labs_search {
+    labs_options options;
+    labs_progress progress;
+    const labs_engine *engine;
+    void *state; /* the engine's */
+    uint64_t random;
+    int moves;   /* flips of the elements prefix_length..prefix_length+moves-1, mirrored if skew */
+    bool slides; /* whether the window may also slide */
+
+    /* The current walk. */
+    int8_t *start;
+    int64_t *start_correlation;
+    int64_t start_psl, start_energy;
+    int loaded; /* elements of `start` that the engine has taken in */
+    int step, steps;
+    uint64_t hash; /* the sum of each element times the key of its place */
+    uint64_t *keys;
+    visited_set visited;
+    int *barred_until;   /* tabu, memetic: by element */
+    int64_t walk_energy; /* tabu, memetic: the lowest of this walk */
+
+    /* The walks so far. */
+    int64_t walks, legendre_walks, legendre_steps, random_steps;
+    int8_t *scratch;
+    int8_t *members; /* memetic */
+    int64_t *member_energies;
+
+    double resumed_at; /* on the clock, less the seconds spent before */
+    int64_t trace_capacity;
+    struct allocation *allocations;
+};
+
+const labs_kernel *labs_current_kernel(void);
+extern const labs_kernel labs_portable_kernel, labs_avx2_kernel, labs_avx512_kernel;
+
+/* Zeroed memory, aligned for any vector and freed with the search. NULL sets LABS_NO_MEMORY. */
+void *labs_allocate(labs_search *search, size_t count, size_t size);
+
+/* Record a better value, found by the `nth` evaluation of this step. If it returns true, the caller
+ * writes the sequence to `progress.sequence`; false means that the run ended before that evaluation. */
+bool labs_improve(labs_search *search, int64_t value, int nth);
+
+/* Write the next walk's first sequence to `start`, and return its number of steps. */
+int labs_next_start(labs_search *search);
+
+INLINE bool running(const labs_search *search) { return search->progress.status == LABS_RUNNING; }
+
+/* Close a step that settled `count` sequences. */
+INLINE void spend(labs_search *search, int count) {
+    if (RARELY(!running(search))) return;
+    search->progress.evaluations += count;
+    if (RARELY(search->progress.evaluations >= search->options.max_evaluations)) {
+        search->progress.evaluations = search->options.max_evaluations;
+        search->progress.status = LABS_LIMIT;
+    }
+}
+
+/* SplitMix64 (Steele, Lea and Flood 2014). */
+INLINE uint64_t next_random(uint64_t *state) {
+    uint64_t bits = *state += 0x9E3779B97F4A7C15u;
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9u;
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBu;
+    return bits ^ (bits >> 31);
+}
+
+INLINE int random_below(labs_search *search, int bound) {
+    return (int)((next_random(&search->random) >> 32) * (uint64_t)bound >> 32);
+}
+
+/* Flip an element, and with it its mirror image in a skew-symmetric search. */
+INLINE void flip_in(const labs_search *search, int8_t *sequence, int element) {
+    int mirror = search->options.length - 1 - element;
+    sequence[element] = (int8_t)-sequence[element];
+    if (search->options.skew && mirror != element) sequence[mirror] = (int8_t)-sequence[mirror];
+}
+
+INLINE int round_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
+
+INLINE int power_of_two_from(int value) {
+    return value <= 1 ? 1 : 1 << (32 - __builtin_clz((unsigned)value - 1));
+}
+
+#endif

@@ -1,0 +1,136 @@
+/* Where each walk begins, and how long it is. */
+#include "search.h"
+
+static int smaller(int64_t a, int b) { return a < b ? (int)a : b; }
+
+static void random_start(labs_search *search) {
+    uint64_t bits = 0;
+    for (int i = 0; i < search->options.length; i++, bits >>= 1) {
+        if (i % 64 == 0) bits = next_random(&search->random);
+        search->start[i] = bits & 1 ? 1 : -1;
+    }
+}
+
+static void kick(labs_search *search, int flips) {
+    while (flips--) flip_in(search, search->start, search->options.prefix_length + random_below(search, search->moves));
+}
+
+/* Put the prefix in place, and derive the second half of a skew-symmetric sequence from the first. */
+static void constrain(labs_search *search) {
+    const labs_options *o = &search->options;
+    int8_t *middle = search->start + o->length / 2;
+    memcpy(search->start, o->given, (size_t)o->prefix_length);
+    for (int d = 1; o->skew && d <= o->length / 2; d++) middle[d] = (int8_t)(d % 2 ? -middle[-d] : middle[-d]);
+}
+
+/* Memetic tabu search (Gallardo, Cotta and Fernández 2009). The engine leaves each walk's best
+ * sequence in `scratch`. */
+
+static int8_t *member(labs_search *search, int index) {
+    return search->members + (size_t)index * (size_t)search->options.length;
+}
+
+static const int8_t *tournament_winner(labs_search *search) {
+    int a = random_below(search, search->options.population);
+    int b = random_below(search, search->options.population);
+    return member(search, search->member_energies[a] <= search->member_energies[b] ? a : b);
+}
+
+static void memetic_start(labs_search *search) {
+    int population = search->options.population, length = search->options.length;
+    if (search->walks) {
+        int replaced = search->walks <= population ? (int)search->walks - 1 : random_below(search, population);
+        memcpy(member(search, replaced), search->scratch, (size_t)length);
+        search->member_energies[replaced] = search->walk_energy;
+    }
+    random_start(search);
+    if (search->walks < population) return;
+    const int8_t *mother = tournament_winner(search);
+    const int8_t *father = random_below(search, 10) ? tournament_winner(search) : mother;
+    for (int i = 0; i < length; i++) {
+        int8_t gene = search->start[i] > 0 ? mother[i] : father[i];
+        search->start[i] = (int8_t)(random_below(search, length) ? gene : -gene);
+    }
+}
+
+/* Legendre sequences. Rotated by a quarter and extended by about 6%, they have a merit factor near 6.34
+ * (Jedwab, Katz and Schmidt 2013), which no search from a random start reaches at a long length. */
+
+static bool is_odd_prime(int number) {
+    for (int divisor = 3; divisor * divisor <= number; divisor += 2)
+        if (number % divisor == 0) return false;
+    return number > 2 && number % 2;
+}
+
+static int square_root(int64_t number) {
+    int root = 0;
+    for (int bit = 1 << 30; bit; bit >>= 1)
+        if ((int64_t)(root + bit) * (root + bit) <= number) root += bit;
+    return root;
+}
+
+static int random_around(labs_search *search, int centre, int spread) {
+    return centre - spread + random_below(search, 2 * spread + 1);
+}
+
+static void legendre_start(labs_search *search) {
+    const int *t = search->options.tune;
+    int length = search->options.length, skew = search->options.skew;
+    /* Look further from the ideal shape as the starts near it get used up. */
+    int spread = smaller(length * t[0] / 1000 + square_root(search->legendre_walks * t[1]), length / 8);
+    int prime = random_around(search, length * t[2] / 1000, spread) >> skew;
+    while (!is_odd_prime(prime) || (skew && prime % 4 != 1)) prime++;
+
+    int8_t *symbol = search->scratch;
+    memset(symbol, -1, (size_t)prime);
+    for (int root = 1, square = 1; root <= prime / 2; root++) {
+        symbol[square] = 1;
+        square += 2 * root + 1;
+        if (square >= prime) square -= prime;
+    }
+    symbol[0] = random_below(search, 2) ? 1 : -1;
+
+    /* Parker's product with + + - - is skew-symmetric about 0, which is also its best centre. */
+    int first = (skew ? 0 : random_around(search, prime / 4, spread * t[3] / 100)) - length / 2;
+    for (int i = 0, at = (first % prime + prime) % prime; i < length; i++, at = at + 1 < prime ? at + 1 : 0)
+        search->start[i] = (int8_t)(skew && ((first + i) & 2) ? -symbol[at] : symbol[at]);
+}
+
+/* 1, 1, 2, 1, 1, 2, 4, ...: restart lengths within a logarithm of the best (Luby, Sinclair and Zuckerman 1993). */
+static int64_t luby(int64_t index) {
+    int64_t block = 1;
+    while (block < index) block = 2 * block + 1;
+    return block == index ? (block + 1) / 2 : luby(index - block / 2);
+}
+
+static int tuned_start(labs_search *search, int most_steps) {
+    const labs_options *o = &search->options;
+    const int *t = o->tune;
+    bool revisit = o->given_length > o->prefix_length && search->walks % 2;
+    if (!revisit && search->legendre_steps * 100 >= (int64_t)t[4] * o->length * 100 + search->random_steps * t[5]) {
+        random_start(search);
+        search->random_steps += most_steps;
+        return most_steps;
+    }
+    if (revisit) memcpy(search->start, search->progress.sequence, (size_t)o->length);
+    else legendre_start(search);
+    constrain(search);
+    int64_t scale = luby(++search->legendre_walks);
+    int steps = smaller(scale * t[6], most_steps);
+    kick(search, random_below(search, 1 + t[7]));
+    search->legendre_steps += steps + o->length;
+    return steps;
+}
+
+int labs_next_start(labs_search *search) {
+    const labs_options *o = &search->options;
+    int steps = o->walk_factor * search->moves;
+    if (!search->walks && o->given_length == o->length) memcpy(search->start, o->given, (size_t)o->length);
+    else if (o->solver == LABS_MEMETIC) memetic_start(search);
+    else if (search->moves && (o->solver == LABS_SLIDE || o->solver == LABS_SCREEN)) steps = tuned_start(search, steps);
+    else random_start(search);
+    constrain(search);
+    search->walks++;
+    if (o->solver == LABS_MEMETIC) return search->moves / 2 + random_below(search, search->moves + 1);
+    return o->solver == LABS_RANDOM ? 0 : o->solver == LABS_DESCENT ? INT32_MAX : steps;
+}

@@ -1,0 +1,178 @@
+"""A search's settings, checked once and resolved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from labsreport import _core
+from labsreport.errors import InputError, positive_number, whole_number
+from labsreport.search.solvers import SOLVERS, default_settings, fastest_solver
+from labsreport.sequences import (
+    best_known,
+    format_sequence,
+    is_skew_symmetric,
+    parse_sequence,
+    psl,
+    skew_extend,
+)
+from labsreport.sequences.symmetry import as_sequence
+
+OBJECTIVES = ("psl", "energy")
+
+
+@dataclass(frozen=True)
+class Search:
+    """With a seed, everything that decides a run. Make it with `plan_search`."""
+
+    length: int
+    objective: str
+    target: int | None
+    solver: str
+    skew: bool
+    prefix: str | None  # in + and -
+    start: str | None
+    max_evaluations: int | None
+    max_seconds: float | None
+    settings: dict[str, int]
+
+
+def elements_of(signs: str | None) -> NDArray[np.int8]:
+    return np.array([1 if sign == "+" else -1 for sign in signs or ""], np.int8)
+
+
+def lowest_possible(length: int, objective: str, skew: bool) -> int:
+    """The proved optimum if there is one, else the bound that the sidelobes' parities give."""
+    known = best_known(length)
+    for restricted in (skew, False):
+        if known.proved(objective, restricted):
+            return known.value(objective, restricted) or 0
+    return 1 if objective == "psl" else length // 2
+
+
+def _signs(name: str, given: ArrayLike | str | None, length: int | None) -> str | None:
+    if (
+        given is None
+        or (isinstance(given, str | list | tuple | np.ndarray) and not np.size(given))
+        or str(given) == ""
+    ):
+        return None
+    try:
+        if isinstance(given, str) and set(given.strip()) <= {"+", "-"}:
+            return given.strip()
+        elements = (
+            parse_sequence(given, length=length) if isinstance(given, str) else as_sequence(given, shortest=1)
+        )
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    return "".join(np.where(elements > 0, "+", "-"))
+
+
+def _check_given(length: int, skew: bool, prefix: str, start: str | None) -> None:
+    if len(prefix) > length:
+        raise InputError(f"the prefix has {len(prefix)} elements, more than the length {length}")
+    if skew and len(prefix) > length // 2 + 1:
+        implied = format_sequence(skew_extend(elements_of(prefix[: length // 2 + 1])), "signs")
+        if not implied.startswith(prefix):
+            raise InputError("the prefix runs past the middle and is not skew-symmetric; shorten it")
+    if start is None:
+        return
+    if len(start) != length:
+        raise InputError(f"the start has {len(start)} elements, but the length is {length}")
+    if not start.startswith(prefix):
+        raise InputError("the start does not begin with the prefix; change one of them")
+    if skew and not is_skew_symmetric(elements_of(start)):
+        raise InputError("the start is not skew-symmetric; give one that is, or search without skew")
+
+
+def _check_solver(solver: str, length: int, objective: str, prefix: str, start: str | None) -> None:
+    if not isinstance(solver, str) or solver not in SOLVERS:
+        raise InputError(f"there is no solver {solver!r}; choose among auto, {', '.join(SOLVERS)}")
+    if objective not in SOLVERS[solver].objectives:
+        raise InputError(f"{solver} does not minimise {objective}; choose saw or auto")
+    if solver == "exact" and length > _core.MAX_EXACT_LENGTH:
+        raise InputError(f"exact takes lengths up to {_core.MAX_EXACT_LENGTH}; choose auto")
+    if solver == "screen" and not _screen_can_take(prefix, start):
+        raise InputError(
+            f"screen takes no prefix or start whose PSL may pass {_core.MAX_SCREEN_PEAK:,}; choose auto"
+        )
+
+
+def _screen_can_take(prefix: str, start: str | None) -> bool:
+    given = start or prefix
+    return len(given) <= _core.MAX_SCREEN_PEAK or psl(elements_of(given)) <= _core.MAX_SCREEN_PEAK
+
+
+def _settings(solver: str, length: int, chosen: Mapping[str, int]) -> dict[str, int]:
+    names = SOLVERS[solver].settings
+    for name in chosen:
+        if name not in names:
+            raise InputError(f"{solver} has no setting {name!r}; it has {', '.join(names) or 'none'}")
+    highest = {
+        "walk_factor": _core.MAX_WALK_STEPS // length,
+        "tenure": length,
+        "population": _core.MAX_POPULATION,
+    }
+    values = default_settings(solver, length) | dict(chosen)
+    return {name: whole_number(name, values[name], 1, highest[name]) for name in names}
+
+
+def check_problem(length: int, objective: str, skew: bool) -> int:
+    """Refuse what is no LABS problem, and return the length as an int."""
+    length = whole_number("length", length, 2, _core.MAX_SEARCH_LENGTH)
+    if objective not in OBJECTIVES:
+        raise InputError(f"there is no objective {objective!r}; choose psl, or energy for the merit factor")
+    if skew and length % 2 == 0:
+        raise InputError(f"a skew-symmetric sequence has an odd length, not {length}")
+    return length
+
+
+def plan_search(
+    length: int,
+    objective: str = "psl",
+    target: int | None = None,
+    solver: str = "auto",
+    skew: bool = False,
+    prefix: ArrayLike | str | None = None,
+    start: ArrayLike | str | None = None,
+    max_evaluations: int | None = None,
+    max_seconds: float | None = None,
+    settings: Mapping[str, int] | None = None,
+) -> Search:
+    """Check the arguments of a search, pick the solver for `auto`, and fill in its settings."""
+    length = check_problem(length, objective, skew)
+    fixed, first = _signs("prefix", prefix, None) or "", _signs("start", start, length)
+    _check_given(length, skew, fixed, first)
+    if solver == "auto":
+        solver = fastest_solver(length, objective) if _screen_can_take(fixed, first) else "slide"
+    _check_solver(solver, length, objective, fixed, first)
+    if target is not None:
+        target = whole_number("target", target, 0)
+    if max_evaluations is not None:
+        max_evaluations = whole_number("max_evaluations", max_evaluations, 1)
+    if max_seconds is not None:
+        max_seconds = positive_number("max_seconds", max_seconds)
+
+    if max_evaluations is None and max_seconds is None and solver not in ("exact", "descent"):
+        lowest = lowest_possible(length, objective, skew)
+        if target is None:
+            raise InputError("a search without a target needs a limit on evaluations or seconds")
+        if target < lowest:
+            raise InputError(
+                f"no such sequence of length {length} has {objective} below {lowest}, so target {target} "
+                "would never be met; raise it, or give a limit on evaluations or seconds"
+            )
+    resolved = _settings(solver, length, settings or {})
+    return Search(
+        length,
+        objective,
+        target,
+        solver,
+        bool(skew),
+        fixed or None,
+        first,
+        max_evaluations,
+        max_seconds,
+        resolved,
+    )

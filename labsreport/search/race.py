@@ -1,0 +1,138 @@
+"""`solve`: one search, raced on any number of threads."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from labsreport.errors import whole_number
+from labsreport.search.machine import usable_cores
+from labsreport.search.plan import Search, check_problem, lowest_possible, plan_search
+from labsreport.search.run import MAX_SEED, Result, make_searcher, result_of
+
+DEFAULT_SECONDS = 10.0
+MAX_WORKERS = 1024
+_SLICE_SECONDS = 0.002  # the losers of a race stop within this
+_SEED_STRIDE = 0xD1B54A32D192ED03  # keeps the workers of neighbouring seeds apart
+
+
+class _Race:
+    """What the threads of one `solve` share."""
+
+    def __init__(
+        self, on_improvement: Callable[[Result], None] | None, cancelled: threading.Event | None
+    ) -> None:
+        self.on_improvement = on_improvement
+        self.cancelled = cancelled or threading.Event()
+        self.over = False
+        self.shown = float("inf")
+        self.lock = threading.Lock()
+
+    def run(self, search: Search, seed: int) -> Result:
+        try:
+            searcher = make_searcher(search)
+            status = searcher.begin(seed, _SLICE_SECONDS)
+            while True:
+                if self.on_improvement and searcher.progress.value < self.shown:
+                    self.show(result_of(search, searcher, seed, status or "interrupted"))
+                if status or self.over or self.cancelled.is_set():
+                    self.over |= status == "success"
+                    return result_of(search, searcher, seed, status or "interrupted")
+                status = searcher.advance(_SLICE_SECONDS)
+        except BaseException:
+            self.over = True
+            raise
+
+    def show(self, result: Result) -> None:
+        with self.lock:
+            if self.on_improvement and result.value < self.shown:
+                self.shown = result.value
+                self.on_improvement(result)
+
+    def run_all(self, searches: list[Search], seed: int) -> list[Result]:
+        from concurrent.futures import ThreadPoolExecutor  # slow to import, and one worker does without
+
+        with ThreadPoolExecutor(len(searches)) as pool:
+            try:
+                seeds = [(seed + worker * _SEED_STRIDE) & MAX_SEED for worker in range(len(searches))]
+                return list(pool.map(self.run, searches, seeds))
+            finally:
+                self.over = True
+
+
+def _shares(search: Search, workers: int) -> list[Search]:
+    """One search a worker, which together keep the limit on evaluations."""
+    if search.max_evaluations is None:
+        return [search] * workers
+    each, extra = divmod(search.max_evaluations, workers)
+    limits = [each + (worker < extra) for worker in range(workers)]
+    return [replace(search, max_evaluations=limit) for limit in limits if limit]
+
+
+def _combine(results: list[Result], seed: int, seconds: float) -> Result:
+    """The best of a race, with the evaluations of all and their joint trace."""
+    best = min(results, key=lambda result: (result.value, not result.success, result.seconds))
+    trace = np.sort(np.concatenate([result.trace for result in results]), order="seconds")
+    trace = trace[np.unique(np.minimum.accumulate(trace["value"]), return_index=True)[1][::-1]]
+    trace["evaluations"] = sum(
+        np.interp(
+            trace["seconds"],
+            [0, *result.trace["seconds"], result.seconds],
+            [0, *result.trace["evaluations"], result.evaluations],
+        )
+        for result in results
+    )
+    evaluations = sum(result.evaluations for result in results)
+    return replace(best, evaluations=evaluations, seconds=seconds, seed=seed, trace=trace)
+
+
+def solve(
+    length: int,
+    objective: str = "psl",
+    target: int | None = None,
+    solver: str = "auto",
+    skew: bool = False,
+    prefix: ArrayLike | str | None = None,
+    seed: int = 1,
+    max_evaluations: int | None = None,
+    max_seconds: float | None = None,
+    workers: int | None = 1,
+    *,
+    start: ArrayLike | str | None = None,
+    settings: Mapping[str, int] | None = None,
+    on_improvement: Callable[[Result], None] | None = None,
+    cancelled: threading.Event | None = None,
+) -> Result:
+    """Search for a sequence whose `objective` ("psl" or "energy") is at most `target`.
+
+    Without a target, the search runs to its limit, 10 seconds if none is given, and stops early only at
+    a proved optimum. `skew` keeps to skew-symmetric sequences, `prefix` fixes the first elements, and
+    `start` is a sequence to improve. `workers` threads race; None means every usable core.
+    `on_improvement` is handed the best so far as it improves. Setting `cancelled` returns that best.
+
+    >>> result = solve(44, target=3)
+    >>> result.success, result.value, result.solver
+    (True, 3, 'slide')
+    """
+    length = check_problem(length, objective, skew)
+    seed = whole_number("seed", seed, 0, MAX_SEED)
+    workers = usable_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    if target is None and max_evaluations is None and max_seconds is None:
+        max_seconds = DEFAULT_SECONDS
+    search = plan_search(
+        length, objective, target, solver, skew, prefix, start, max_evaluations, max_seconds, settings
+    )
+    if target is None and solver != "exact":  # exact proves its own optimum
+        search = replace(search, target=lowest_possible(length, objective, skew))
+
+    race = _Race(on_improvement, cancelled)
+    if workers == 1 or solver == "exact":  # threads would all walk the same tree
+        result = race.run(search, seed)
+    else:
+        began = time.perf_counter()
+        results = race.run_all(_shares(search, workers), seed)
+        result = _combine(results, seed, time.perf_counter() - began)
+    return replace(result, target=None) if target is None else result

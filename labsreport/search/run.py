@@ -1,0 +1,138 @@
+"""Runs of a planned search: from the C core to a checked result."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labsreport import _core
+from labsreport.errors import whole_number
+from labsreport.search.plan import Search, elements_of, plan_search
+from labsreport.search.solvers import default_settings
+from labsreport.sequences import best_known, is_skew_symmetric
+from labsreport.sequences.measures import correlate_by_fft
+
+SLICE_SECONDS = 0.02  # between chances to cancel
+MAX_SEED = 2**64 - 1
+_CORRELATE_UP_TO = 400
+TUNE: list[int] = []
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Result:
+    """The outcome of a search. `value` was recomputed from `sequence`, apart from the search."""
+
+    sequence: NDArray[np.int8] = field(repr=False)
+    value: int
+    status: str  # "success", "limit", "stuck" (it ended by itself) or "interrupted"
+    evaluations: int
+    seconds: float
+    solver: str
+    objective: str
+    target: int | None
+    seed: int
+    trace: NDArray[np.void] = field(repr=False)  # a record an improvement: evaluations, seconds, value
+
+    @property
+    def success(self) -> bool:
+        return self.status == "success"
+
+
+def make_searcher(search: Search, count_classes: bool = False) -> _core.Searcher:
+    free_half = search.length // 2 + 1 if search.skew else search.length
+    prefix = (search.prefix or "")[:free_half]
+    L = search.length
+    tune = TUNE or (
+        [20, 4, 945, 50, 1000, 10, 32, 2, 8, 8, 2, 0]
+        if search.solver == "screen"
+        else [20, 4, 945, 50, 0, 0, 32, 2, 8, 4, 0, 0]
+    )
+    return _core.Searcher(
+        search.solver,
+        search.objective,
+        elements_of(search.start or prefix),
+        length=search.length,
+        skew=search.skew,
+        count_classes=count_classes,
+        prefix_length=len(prefix),
+        target=-1 if search.target is None else search.target,
+        max_evaluations=search.max_evaluations or 0,
+        max_seconds=search.max_seconds or 0,
+        tune=tune,
+        **(default_settings(search.solver, search.length) | search.settings),
+    )
+
+
+def _check(search: Search, sequence: NDArray[np.int8], claimed: int) -> None:
+    """Recompute the value with NumPy, which shares nothing with the kernels."""
+    if len(sequence) <= _CORRELATE_UP_TO:
+        wide = sequence.astype(np.float64)
+        correlation = np.correlate(wide, wide, "full")[len(sequence) - 1 :].tolist()
+    else:
+        correlation = correlate_by_fft(sequence).tolist()
+    sidelobes = correlation[1:]
+    value = (
+        max(max(sidelobes), -min(sidelobes)) if search.objective == "psl" else sum(c * c for c in sidelobes)
+    )
+    if (
+        value != claimed
+        or len(sequence) != search.length
+        or sequence.tobytes().strip(b"\x01\xff")
+        or (search.skew and not is_skew_symmetric(sequence))
+        or (search.prefix and not np.array_equal(sequence[: len(search.prefix)], elements_of(search.prefix)))
+    ):
+        raise RuntimeError(
+            f"the {_core.kernel_name()} kernel gave a wrong result for {search}; please report it"
+        )
+
+
+def result_of(search: Search, searcher: _core.Searcher, seed: int, status: str) -> Result:
+    progress, sequence = searcher.progress, searcher.sequence()
+    _check(search, sequence, progress.value)
+    return Result(
+        sequence,
+        progress.value,
+        status,
+        progress.evaluations,
+        progress.seconds,
+        search.solver,
+        search.objective,
+        search.target,
+        seed,
+        searcher.trace(),
+    )
+
+
+def run_seeds(
+    search: Search, seeds: Iterable[int], cancelled: threading.Event | None = None
+) -> Iterator[Result]:
+    """The run of each seed, in order. Once `cancelled` is set, the run under way is dropped."""
+    searcher = make_searcher(search)
+    for seed in map(int, seeds):
+        status = searcher.begin(seed, SLICE_SECONDS)
+        while not (cancelled and cancelled.is_set()) and status is None:
+            status = searcher.advance(SLICE_SECONDS)
+        if status is None:
+            return
+        yield result_of(search, searcher, seed, status)
+        if cancelled and cancelled.is_set():
+            return
+
+
+def count_classes(length: int, objective: str = "psl", value: int | None = None, skew: bool = False) -> int:
+    """Count the sequences whose objective is at most `value`, up to negation, reversal and alternation.
+
+    `value` defaults to the best known. The count is exhaustive, so its time grows exponentially.
+
+    >>> count_classes(28)
+    2
+    """
+    value = best_known(length).value(objective, skew) if value is None else value
+    search = plan_search(length, objective, whole_number("value", value, 0), "exact", skew)
+    searcher = make_searcher(search, count_classes=True)
+    status = searcher.begin(0, SLICE_SECONDS)
+    while status is None:
+        status = searcher.advance(SLICE_SECONDS)
+    return int(searcher.progress.classes)

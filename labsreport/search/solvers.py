@@ -1,0 +1,45 @@
+"""The solvers by name, and which of them `auto` picks."""
+
+from dataclasses import dataclass
+
+ALGORITHM_VERSION = 1  # rises whenever some seed gives another run than before
+
+_CONVERGES = "probabilistically approximately complete"
+
+
+@dataclass(frozen=True)
+class Solver:
+    summary: str
+    guarantee: str = _CONVERGES
+    settings: tuple[str, ...] = ()
+    objectives: tuple[str, ...] = ("psl", "energy")
+
+
+SOLVERS = {
+    "saw": Solver("self-avoiding walk steered by energy", settings=("walk_factor",)),
+    "saw-psl": Solver("self-avoiding walk steered by PSL", settings=("walk_factor",), objectives=("psl",)),
+    "slide": Solver(
+        "self-avoiding walk over flips and slides, from random and Legendre starts", settings=("walk_factor",)
+    ),
+    "screen": Solver(
+        "self-avoiding walk that screens flips by convolution, mostly from Legendre starts",
+        settings=("walk_factor",),
+        objectives=("psl",),
+    ),
+    "tabu": Solver("one-flip tabu search with restarts", settings=("walk_factor", "tenure")),
+    "memetic": Solver("memetic tabu search", settings=("population", "tenure")),
+    "descent": Solver("steepest descent on energy, without restarts", "essentially incomplete"),
+    "random": Solver("uniform random sampling"),
+    "exact": Solver("branch and bound", "complete"),
+}
+
+_SCREEN_FROM = 300
+
+
+def fastest_solver(length: int, objective: str) -> str:
+    return "screen" if objective == "psl" and length >= _SCREEN_FROM else "slide"
+
+
+def default_settings(solver: str, length: int) -> dict[str, int]:
+    """Every setting of the core; a solver reads those that it lists."""
+    return {"walk_factor": 8, "tenure": 2 + length // 25, "population": 100}

@@ -1,0 +1,36 @@
+"""The lowest-PSL sequences that our own solver has found. `make catalogue` improves them."""
+
+import csv
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labsreport.errors import InputError, whole_number
+from labsreport.sequences.notation import parse_sequence
+
+NOTATION = "hex-left"
+
+
+@cache
+def catalogue() -> dict[int, tuple[int, str]]:
+    """The PSL and the text of the sequence, by length."""
+    lines = files(__package__).joinpath("catalogue.csv").read_text(encoding="utf-8").splitlines()
+    return {int(row["length"]): (int(row["psl"]), row[NOTATION]) for row in csv.DictReader(lines)}
+
+
+def best_code(length: int) -> NDArray[np.int8]:
+    """The sequence with the lowest PSL that this project has found at this length, without a search.
+
+    >>> from labsreport import psl
+    >>> psl(best_code(13))
+    1
+    """
+    length = whole_number("length", length, 2)
+    if length not in catalogue():
+        nearest = min(catalogue(), key=lambda listed: abs(listed - length))
+        raise InputError(
+            f"the catalogue has no code of length {length} (the nearest is {nearest}); search for one with solve"
+        )
+    return parse_sequence(catalogue()[length][1], NOTATION, length)

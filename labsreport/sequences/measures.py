@@ -1,0 +1,87 @@
+"""Autocorrelation and what follows from it, as exact integers, for one sequence or a 2-D batch."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from labsreport import _core
+from labsreport.sequences.values import as_numbers, as_sequences, refuse_elements
+
+_FFT_FROM = 6000  # the length from which the FFT beats counting bits
+_FFT_ELEMENTS = 2**20  # a batch goes through the FFT in pieces of this size, to bound memory
+_SAFE_TERMS = 2**14  # so many squared sidelobes fit an int64 at any length
+
+
+def _fast_fft_size(least: int) -> int:
+    return min(odd << ((least - 1) // odd).bit_length() for odd in (1, 3, 5, 9, 15, 25, 27, 45, 75))
+
+
+def correlate_by_fft(sequences: NDArray[np.int8]) -> NDArray[np.int64]:
+    """C_0..C_{L-1} without the C core. Rounding errors stay below 1e-6 at the longest length."""
+    length = sequences.shape[-1]
+    size = _fast_fft_size(2 * length - 1)
+    rows = sequences.reshape(-1, length)
+    correlations = np.empty(rows.shape, np.int64)
+    piece = max(1, _FFT_ELEMENTS // length)
+    for first in range(0, len(rows), piece):
+        spectrum = np.fft.rfft(rows[first : first + piece].astype(np.float64), size)
+        spectrum *= spectrum.conj()
+        correlations[first : first + piece] = np.rint(np.fft.irfft(spectrum, size)[:, :length])
+    return correlations.reshape(sequences.shape)
+
+
+def _count_bits(array: NDArray[Any], correlations: bool) -> NDArray[np.int64]:
+    measured = _core.measure(array, correlations)
+    return refuse_elements(array) if measured is None else measured
+
+
+def autocorrelation(sequences: ArrayLike) -> NDArray[np.int64]:
+    """The aperiodic autocorrelation C_0..C_{L-1}, where C_k is the sum of s[i] * s[i+k].
+
+    >>> autocorrelation([1, 1, 1, -1, 1]).tolist()
+    [5, 0, 1, 0, 1]
+    """
+    array = as_numbers(sequences)
+    return _count_bits(array, True) if array.shape[-1] < _FFT_FROM else correlate_by_fft(as_sequences(array))
+
+
+def psl(sequences: ArrayLike) -> Any:
+    """The peak sidelobe level, max |C_k| over k ≥ 1: an int, or an array for a batch.
+
+    >>> psl([1, 1, 1, -1, 1])
+    1
+    """
+    array = as_numbers(sequences)
+    if array.shape[-1] < _FFT_FROM:
+        peaks = _count_bits(array, False)[..., 0]
+    else:
+        peaks = np.abs(autocorrelation(array)[..., 1:]).max(axis=-1)
+    return int(peaks) if array.ndim == 1 else peaks
+
+
+def energy(sequences: ArrayLike) -> Any:
+    """The sidelobe energy, the sum of C_k² over k ≥ 1: an int, or an array for a batch.
+
+    >>> energy([[1, 1, 1, -1, 1], [1, 1, 1, 1, 1]]).tolist()
+    [2, 30]
+    """
+    array = as_numbers(sequences)
+    length = array.shape[-1]
+    if length < _FFT_FROM:
+        energies = _count_bits(array, False)[..., 1]
+    else:
+        squares = autocorrelation(array)[..., 1:] ** 2
+        parts = np.add.reduceat(squares, np.arange(0, length - 1, _SAFE_TERMS), axis=-1)
+        energies = parts.sum(axis=-1, dtype=np.int64 if length**3 // 3 < 2**63 else object)
+    return int(energies) if array.ndim == 1 else energies
+
+
+def merit_factor(sequences: ArrayLike) -> Any:
+    """Golay's merit factor, L² / 2E: a float, or an array for a batch.
+
+    >>> merit_factor([1, 1, 1, -1, 1])
+    6.25
+    """
+    array = as_numbers(sequences)
+    return array.shape[-1] ** 2 / 2 / energy(array)

@@ -1,0 +1,45 @@
+"""The symmetries that keep the size of every sidelobe, and skew symmetry."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from labsreport.errors import InputError
+from labsreport.sequences.values import as_sequences
+
+
+def as_sequence(sequence: ArrayLike, shortest: int = 2) -> NDArray[np.int8]:
+    """Exactly one sequence, as int8 of ±1."""
+    array = as_sequences(sequence, shortest)
+    if array.ndim != 1:
+        raise InputError("give one sequence, not a batch")
+    return array
+
+
+def _alternate(sequence: NDArray[np.int8]) -> NDArray[np.int8]:
+    alternated = sequence.copy()
+    alternated[1::2] *= -1
+    return alternated
+
+
+def canonical_form(sequence: ArrayLike) -> NDArray[np.int8]:
+    """Of the up to eight images under negation, reversal and alternation, the first with + before -.
+
+    >>> canonical_form([-1, 1, -1, -1, -1]).tolist()
+    [1, 1, 1, -1, 1]
+    """
+    s = as_sequence(sequence)
+    images = [image * image[0] for turned in (s, s[::-1]) for image in (turned, _alternate(turned))]
+    first: NDArray[np.int8] = min(images, key=lambda image: image.tobytes())
+    return first
+
+
+def skew_extend(half: ArrayLike) -> NDArray[np.int8]:
+    """The skew-symmetric sequence that begins with `half`, whose last element is the middle one."""
+    first = as_sequence(half, shortest=1)
+    return np.concatenate([first, _alternate(first[::-1])[1:]])
+
+
+def is_skew_symmetric(sequence: ArrayLike) -> bool:
+    """Whether s[m+i] = (-1)^i s[m-i] about the middle element m, which makes every odd sidelobe zero."""
+    s = as_sequence(sequence)
+    return np.array_equal(s, skew_extend(s[: len(s) // 2 + 1]))
