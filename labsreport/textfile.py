@@ -36,6 +36,8 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
 def split_cells(line: str, delimiter: str) -> list[str]:
     """The cells of one row. A space as the delimiter stands for any number of spaces."""
     line = line.strip() if delimiter == " " else line.rstrip("\n")
+    if '"' not in line:  # quicker than csv, which would also refuse a very long sequence
+        return [cell.strip() for cell in line.split(None if delimiter == " " else delimiter)]
     try:
         return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
     except csv.Error as error:

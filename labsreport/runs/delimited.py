@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Iterator, Mapping
 from functools import partial
 from io import BytesIO
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -124,5 +124,11 @@ def _tidy(column: "pd.Series[Any]", role: str, decimal: str) -> _Piece:
 
 
 def _join(pieces: list[_Piece]) -> "pd.Series[Any]":
-    spread = [distinct if len(distinct) == len(codes) else distinct.take(codes) for distinct, codes in pieces]
-    return pd.concat(spread, ignore_index=True)
+    column = pd.concat([distinct for distinct, _ in pieces], ignore_index=True)
+    if len(column) == sum(len(codes) for _, codes in pieces):  # no cell repeats, so it is already in order
+        return column
+    starts = accumulate((len(distinct) for distinct, _ in pieces), initial=0)
+    rows = np.concatenate(
+        [codes + np.int64(start) for (_, codes), start in zip(pieces, starts, strict=False)]
+    )
+    return pd.Series(column.array.take(rows), dtype=column.dtype, copy=False)

@@ -62,10 +62,12 @@ def _to_columns(frame: pd.DataFrame) -> dict[str, list[Any]]:
 
 
 def _from_columns(columns: dict[str, list[Any]]) -> pd.DataFrame:
-    # Left to itself, pandas would round 64-bit seeds to floats where one is missing.
-    return pd.DataFrame(
-        {name: pd.Series(cells, dtype=object if name == "seed" else None) for name, cells in columns.items()}
-    )
+    def column(name: str, cells: list[Any]) -> "pd.Series[Any]":
+        # Left to itself, pandas would round 64-bit seeds to floats where one is missing.
+        dtype = object if name == "seed" else None
+        return pd.Series([np.nan if cell is None else cell for cell in cells], dtype=dtype)
+
+    return pd.DataFrame({name: column(name, cells) for name, cells in columns.items()})
 
 
 def parse_json(name: str, text: str) -> Any:

@@ -51,7 +51,7 @@ def _read_bits(text: str, length: int | None) -> Elements:
 
 def _read_list(text: str, length: int | None) -> Elements:
     items = _without_decimals(_unbracket(text))
-    if re.search("1[0-9]", items):
+    if re.search("1[0-9]", items) and re.search("[ ,;]", items):  # a PDF may have lost every space
         raise Unreadable("it has a number other than 1 and -1; correct it")
     signs = _only(items, r"+\-1 ,;", "1 or -1").replace(" ", "")
     if re.search(r"[+-](?!1)", signs):
