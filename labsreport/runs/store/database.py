@@ -34,6 +34,7 @@ class Sitting:
     started: str
     saved: str
     workers: int
+    shard: str
 
 
 class Store:
@@ -45,10 +46,11 @@ class Store:
     def plan(self) -> Plan:
         try:
             entries = {key: json.loads(value) for key, value in self.query("SELECT key, value FROM campaign")}
-            campaign = Campaign(**{key: tuple(v) if isinstance(v, list) else v for key, v in entries.items()})
+            entries |= {name: tuple(entries[name]) for name in ("train", "validate", "shards")}
+            campaign = Campaign(**entries)
             solvers = [SolverRecord(*row) for row in self._records("solvers", SolverRecord)]
             series = [Series(*row[:-1], json.loads(row[-1])) for row in self._records("series", Series)]  # type: ignore[call-arg]
-        except (TypeError, ValueError) as error:
+        except (KeyError, TypeError, ValueError) as error:
             raise sqlite3.DatabaseError(f"its plan is unreadable: {error}") from None
         return Plan(campaign, {each.label: each for each in solvers}, {each.key: each for each in series})
 
@@ -74,7 +76,7 @@ class Store:
         share = campaign.share(series)
         return np.setdiff1d(share, finished, assume_unique=True) if len(finished) else share
 
-    def save(self, groups: Sequence[Finished], workers: int) -> None:
+    def save(self, groups: Sequence[Finished], workers: int, shard: str) -> None:
         """Save all of `groups` or nothing. Saving a run again replaces it."""
         with self.transaction():
             for group in groups:
@@ -85,8 +87,10 @@ class Store:
                     rows = group.rows[first : first + _ROWS_A_STATEMENT]
                     places = ",".join(["(?1,?2,?3,?4,?,?,?,?,?,?,?,?,?)"] * len(rows))
                     self.query(f"INSERT OR REPLACE INTO runs VALUES {places}", *shared, *chain(*rows))
-            sitting = (self._sitting, self._opened, _now(), workers)
-            self._sitting = self.query("INSERT OR REPLACE INTO sittings VALUES (?,?,?,?)", *sitting).lastrowid
+            sitting = (self._sitting, self._opened, _now(), workers, shard)
+            self._sitting = self.query(
+                "INSERT OR REPLACE INTO sittings VALUES (?,?,?,?,?)", *sitting
+            ).lastrowid
 
     def machine_id(self, description: str) -> int:
         self.query("INSERT OR IGNORE INTO machines (description) VALUES (?)", description)
@@ -98,10 +102,9 @@ class Store:
 
     def sittings(self) -> list[Sitting]:
         """In order of their last save."""
-        return [
-            Sitting(*row)
-            for row in self.query("SELECT started, saved, workers FROM sittings ORDER BY saved, id")
-        ]
+        return sorted(
+            (Sitting(*row) for row in self._records("sittings", Sitting)), key=lambda each: each.saved
+        )
 
     def query(self, statement: str, *parameters: object) -> sqlite3.Cursor:
         return self.database.execute(statement, parameters)

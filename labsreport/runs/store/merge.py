@@ -78,7 +78,7 @@ def copy_runs(source: Store, destination: Store) -> int:
             duplicates += _copy_series(source, destination, key, machines)
         known = set(destination.sittings())
         destination.database.executemany(
-            "INSERT INTO sittings VALUES (NULL, ?, ?, ?)",
+            "INSERT INTO sittings VALUES (NULL, ?, ?, ?, ?)",
             [astuple(sitting) for sitting in source.sittings() if sitting not in known],
         )
     return duplicates

@@ -28,6 +28,11 @@ class Key(NamedTuple):
     def encode(self) -> bytes:
         return json.dumps(self).encode()
 
+    @property
+    def shard_offset(self) -> int:
+        """Added to a run's number to find its shard, so that even series of one run spread out."""
+        return zlib.crc32(self.encode())
+
 
 @dataclass(frozen=True)
 class Series:
@@ -79,9 +84,7 @@ class Campaign:
         numbers = np.arange(series.runs)
         if self.shard_count == 1:
             return numbers
-        # The offset spreads even series of a single run over the shards.
-        shard = (numbers + zlib.crc32(series.key.encode())) % self.shard_count
-        return numbers[np.isin(shard, self.shards)]
+        return numbers[np.isin((numbers + series.key.shard_offset) % self.shard_count, self.shards)]
 
     @property
     def missing_shards(self) -> tuple[int, ...]:
@@ -111,7 +114,7 @@ def join(old: Plan, new: Plan) -> Plan:
 
 
 def extend(stored: Plan, asked: Plan) -> Plan:
-    """Like `join`, for a plan that is about to be run: it must not cut runs shorter or share them otherwise."""
+    """Like `join`, for a plan about to be run: it must not lower a limit or shard the runs otherwise."""
     joined = join(stored, asked)
     for key, series in asked.series.items():
         _require_same(str(key), joined.series[key], series, "max_evaluations max_seconds")

@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labsreport.errors import InputError
 from labsreport.runs.columns import role_of
 from labsreport.runs.store.database import Store
 from labsreport.runs.store.files import reading
-from labsreport.runs.store.plan import Key, Numbers, Plan, Series, name_shards
+from labsreport.runs.store.plan import Campaign, Key, Numbers, Plan, Series, name_shards
 from labsreport.runs.store.schema import FINISHED_RUNS, FORMAT, TRACE_FIELDS, TRACE_NUMBER
 from labsreport.runs.table import Runs
 
 BLOCK = 10
+_RUNS_A_WORKER = 4
 _CHUNK = 20_000  # rows that are Python objects at one time
 _COLUMNS = {
     "series": np.int64,
@@ -39,40 +39,44 @@ def read_store(path: Path) -> Runs:
     """The runs of a store that are safe to analyse. Its notes say what was left out."""
     with reading(path) as store:
         plan = store.plan()
+        workers = _most_workers(store)
         ends, planned, finished = {}, 0, 0
         for key, series in plan.series.items():
             share, missing = plan.campaign.share(series), store.missing(plan.campaign, series)
-            ends[key] = safe_end(share, missing)
+            ends[key] = safe_end(share, missing, workers)
             planned, finished = planned + len(share), finished + len(share) - len(missing)
         runs = load_runs(store, plan, ends)
     runs.record["sources"] = [path.name]
     if finished == planned:
         return runs
-    progress = f"{finished:,} of {planned:,} runs are saved"
-    if not len(runs):
-        raise InputError(
-            f"{path} is unfinished: {progress}, and no size has its first {BLOCK} yet; "
-            "wait, or repeat 'labsreport run' to go on"
-        )
     note = (
-        f"The campaign is unfinished: {progress}. Short runs finish first, so {len(runs):,} are used: "
-        f"for each solver and size, those planned before the first gap, in whole blocks of {BLOCK}."
+        f"The campaign is unfinished: {finished:,} of {planned:,} runs are saved. "
+        f"Short runs finish first, so only {len(runs):,} are used: for each solver and size, "
+        "those that were started before any missing one, where they are enough to be a fair sample."
     )
     return runs.with_tables(runs.table, runs.traces, [note])
 
 
-def safe_end(share: Numbers, missing: Numbers) -> int:
+def safe_end(share: Numbers, missing: Numbers, workers: int) -> int:
     """The run number below which a series can be analysed.
 
-    Runs start in order, so those after the first gap are there because they were short. Whole blocks
-    also take out most of the say that the last runs' own lengths have in where the sample ends.
+    Runs start in order, so those after the first gap are there because they were short. So are those
+    before it, if they all started at about the same time: hence several for each worker. Whole blocks
+    take out most of the say that the last runs' own lengths have in where the sample ends.
 
-    >>> safe_end(np.arange(100), np.array([27, 31])), safe_end(np.arange(25), np.array([]))
-    (20, 25)
+    >>> [safe_end(np.arange(100), np.array([27, 31]), workers) for workers in (2, 64)]
+    [20, 0]
     """
     if not len(missing):
         return int(share.max(initial=-1)) + 1
-    return int(share[np.searchsorted(share, missing[0]) // BLOCK * BLOCK])
+    count = np.searchsorted(share, missing[0]) // BLOCK * BLOCK
+    return int(share[count]) if count >= _RUNS_A_WORKER * workers else 0
+
+
+def _most_workers(store: Store) -> int:
+    """How many runs can have been under way together, counting the shards as simultaneous."""
+    by_shard = store.query("SELECT max(workers) FROM sittings GROUP BY shard")
+    return int(sum(workers for (workers,) in by_shard))
 
 
 def load_runs(store: Store, plan: Plan, ends: Mapping[Key, int]) -> Runs:
@@ -80,25 +84,17 @@ def load_runs(store: Store, plan: Plan, ends: Mapping[Key, int]) -> Runs:
     rank = {label: index for index, label in enumerate(plan.solvers)}
     keys = sorted(ends, key=lambda key: (rank[key.solver], key))
     series = [plan.series[key] for key in keys]
-    found, traces = _fetch(store, [(store.ids[key], ends[key]) for key in keys])
-    which = pd.Index([store.ids[key] for key in keys]).get_indexer(found.pop("series"))
-    machine = found.pop("machine")
+    found, traces = _fetch(store, plan.campaign, {key: ends[key] for key in keys})
     described = store.machines()
-    machines = {row: json.loads(described[row]) for row in machine.unique()}
-
-    def spread(columns: pd.DataFrame, rows: Any) -> pd.DataFrame:
-        return columns.take(rows).reset_index(drop=True)
-
-    on_machines = pd.DataFrame(list(machines.values()), columns=["processor", "kernel", "host"], dtype="str")
-    on_machines = on_machines.rename(columns={"processor": "machine"})
-    table = pd.concat(
-        [
-            spread(_series_table(plan, series), which),
-            found.dropna(axis="columns", how="all"),
-            spread(on_machines, pd.Index(list(machines), np.int64).get_indexer(machine)),
-        ],
-        axis="columns",
-    )
+    machines = {row: json.loads(described[row]) for row in found["machine"].unique()}
+    by_series = _series_table(plan, series).set_axis([store.ids[key] for key in keys])
+    by_machine = pd.DataFrame(list(machines.values()), list(machines), ["processor", "kernel", "host"])
+    parts: list[pd.DataFrame] = [
+        by_series.reindex(found.pop("series")),
+        by_machine.rename(columns={"processor": "machine"}).reindex(found.pop("machine")),
+        found.dropna(axis="columns", how="all"),
+    ]
+    table = pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
     if not len(table):
         table["seconds"] = np.nan
     campaign = plan.campaign
@@ -112,9 +108,12 @@ def load_runs(store: Store, plan: Plan, ends: Mapping[Key, int]) -> Runs:
     )
 
 
-def _fetch(store: Store, spans: Sequence[tuple[int, int]]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _fetch(store: Store, campaign: Campaign, ends: Mapping[Key, int]) -> tuple[pd.DataFrame, pd.DataFrame]:
     names = ", ".join(f"runs.{name}" for name in _COLUMNS)
-    statement = f"SELECT {names}, trace FROM {FINISHED_RUNS} WHERE series.id = ? AND run < ? ORDER BY run"
+    in_shards = f"(run + ?) % {campaign.shard_count:d} IN ({','.join(f'{n:d}' for n in campaign.shards)})"
+    wanted = f"series.id = ? AND run < ? AND {in_shards}"
+    statement = f"SELECT {names}, trace FROM {FINISHED_RUNS} WHERE {wanted} ORDER BY run"
+    spans = ((store.ids[key], end, key.shard_offset) for key, end in ends.items())
     rows = chain.from_iterable(store.query(statement, *span) for span in spans)
     tables, points, counts = [], bytearray(), []
     try:

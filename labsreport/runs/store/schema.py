@@ -60,7 +60,8 @@ CREATE TABLE sittings (  -- each time that the campaign was started or resumed
     id      INTEGER PRIMARY KEY,
     started TEXT NOT NULL,  -- ISO 8601, UTC
     saved   TEXT NOT NULL,
-    workers INTEGER NOT NULL
+    workers INTEGER NOT NULL,
+    shard   TEXT NOT NULL  -- such as 3/16; 0/1 for all the runs
 );
 """
 

@@ -1,0 +1,140 @@
+"""`run_campaign` and `run_study`: a study, a store and an engine put together."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from labsreport.campaign.engines import check_engine, open_engine
+from labsreport.campaign.execute import Execution
+from labsreport.campaign.own.runner import check_programs
+from labsreport.campaign.schedule import Schedule
+from labsreport.campaign.study import Study, plan_study
+from labsreport.campaign.study_file import read_study
+from labsreport.errors import InputError
+from labsreport.runs import Runs
+from labsreport.runs.store import files
+from labsreport.runs.store.database import Store
+from labsreport.runs.store.plan import Conflict, Key, Numbers, Plan, extend
+from labsreport.runs.store.reader import load_runs
+
+_BAR = "{percentage:3.0f}%|{bar}| {n:,}/{total:,} runs [{elapsed}]"  # no time left: runs differ too much
+
+
+def run_campaign(
+    lengths: Iterable[int] | int | str | None = None,
+    runs: int = 100,
+    solvers: Any = ("saw",),
+    objective: str | None = None,
+    target: float | str | Mapping[int, float] | None = None,
+    seed: int = 1,
+    max_evaluations: float | None = None,
+    max_seconds: float | None = None,
+    store: str | PathLike[str] | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    *,
+    shard: tuple[int, int] | None = None,
+    **keys: Any,
+) -> Runs:
+    """Run each solver `runs` times at each length, and return those runs.
+
+    Args:
+        solvers: names of built-in solvers, functions, argument lists of commands, or dicts with the
+            keys of a study's `[[solvers]]`, such as `{"name": "saw", "settings": {"walk_factor": [4, 8]}}`.
+        objective: "psl" (the default) or "energy".
+        target: a value, `{length: value}`, or "none" for a fixed budget. By default the best known value.
+        store: a file that runs are saved to as they finish. Those that it has are not run again.
+        workers: how many runs go at once; by default the cores that this process may use.
+        executor: runs the batches, in place of threads.
+        shard: `(i, n)` makes only part i of n, counted from 0.
+        keys: any other key of a study file: skew, prefix, start, title, train, validate, and for a
+            problem other than LABS, problem, maximise and instances.
+
+    >>> run_campaign(range(12, 15), runs=20, solvers=["saw", "tabu"])
+    <Runs: 120 runs of saw, tabu at 3 sizes from 12 to 14; none failed>
+    """
+    keys |= {"lengths": lengths, "runs": runs, "solvers": solvers, "objective": objective, "target": target}
+    keys |= {"seed": seed, "max_evaluations": max_evaluations, "max_seconds": max_seconds}
+    return _run(plan_study(keys, Path.cwd()), store, workers, executor, shard)
+
+
+def run_study(
+    study: str | PathLike[str],
+    store: str | PathLike[str] | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    *,
+    shard: tuple[int, int] | None = None,
+    **changes: Any,
+) -> Runs:
+    """Like `run_campaign`, for a study file or a bundled study. `changes` replace its keys.
+
+    >>> run_study("paper", lengths="20-22", runs=5)
+    <Runs: 15 runs of saw at 3 sizes from 20 to 22; none failed>
+    """
+    return _run(read_study(study, **changes), store, workers, executor, shard)
+
+
+def _run(
+    study: Study, path: str | PathLike[str] | None, workers: int | None, executor: Executor | None, shard: Any
+) -> Runs:
+    if shard is not None:
+        if not isinstance(shard, tuple | list) or len(shard) != 2:
+            raise InputError(f"shard is a pair such as (0, 4), not {shard!r}")
+        study = study.shard(*shard)
+    check_engine(executor, workers)
+    with prepared_store(study, None if path is None else Path(path)) as store:
+        complete(study, store, workers, executor)
+        runs = load_runs(store, study.plan, {key: series.runs for key, series in study.plan.series.items()})
+    if path is not None:
+        runs.record["sources"] = [Path(path).name]
+    return runs
+
+
+@contextmanager
+def prepared_store(study: Study, path: Path | None) -> Iterator[Store]:
+    """A store that plans `study` and that no other process writes to; a temporary one if there is no path."""
+    check_programs(study.runners.values())
+    if path is None:
+        with files.scratch() as store:
+            store.set_plan(study.plan)
+            yield store
+        return
+    with files.sole_writer(path):
+        if files.is_blank(path):
+            with files.drafting(path) as store:
+                store.set_plan(study.plan)
+        with files.writing(path) as store:
+            store.recover()
+            stored = store.plan()
+            if (plan := extended_plan(stored, study, path)) != stored:
+                store.set_plan(plan)
+            yield store
+
+
+def extended_plan(stored: Plan, study: Study, path: Path) -> Plan:
+    try:
+        return extend(stored, study.plan)
+    except Conflict as conflict:
+        raise InputError(f"in {path}, {conflict}; ask for the same, or use a new store") from None
+
+
+def complete(study: Study, store: Store, workers: int | None, executor: Executor | None) -> int:
+    """Make the runs of `study` that `store` lacks. Returns how many that were."""
+    missing = missing_runs(study, store)
+    count = sum(map(len, missing.values()))
+    if count:
+        total = sum(len(study.plan.campaign.share(series)) for series in study.plan.series.values())
+        bar = tqdm(total=total, initial=total - count, bar_format=_BAR, disable=None, leave=False, miniters=0)
+        with open_engine(executor, workers) as engine, bar:
+            Execution(study, store, engine, Schedule(missing)).run(bar.update)
+    return count
+
+
+def missing_runs(study: Study, store: Store) -> dict[Key, Numbers]:
+    return {key: store.missing(study.plan.campaign, series) for key, series in study.plan.series.items()}

@@ -1,0 +1,44 @@
+import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from campaign_helpers import assert_same_runs, saved, wait_until
+
+import labsreport as lr
+
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """A scheduler and two worker processes on the loopback interface."""
+    loopback = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
+    loopback["scheduler_kwargs"]["dashboard_address"] = "127.0.0.1:0"
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **loopback) as cluster:
+        yield cluster
+
+
+def test_a_killed_worker_changes_no_run(cluster, tmp_path):
+    store, asked = tmp_path / "runs.sqlite", {"lengths": "32-35", "runs": 500}
+    with distributed.Client(cluster) as client, ThreadPoolExecutor(1) as thread:
+        victim = min(client.run(os.getpid).values())
+        campaign = thread.submit(
+            lr.run_campaign, **asked, store=store, executor=client.get_executor(pure=False)
+        )
+        wait_until(lambda: saved(store) > 0 or campaign.done())
+        os.kill(victim, signal.SIGKILL)
+        assert saved(store) < 2000
+        assert_same_runs(campaign.result(), lr.run_campaign(**asked))
+
+
+def test_the_command_frees_the_workers_when_it_is_interrupted(cluster, tmp_path, cli, start):
+    store, there = tmp_path / "runs.sqlite", ("--scheduler", cluster.scheduler_address)
+    process = start("run", "--lengths", 82, "--store", store, *there)
+    wait_until(lambda: sum(len(worker.executing) for worker in cluster.scheduler.workers.values()) > 0)
+    process.send_signal(signal.SIGINT)
+    assert "Traceback" not in process.communicate()[1]
+    assert (process.returncode, saved(store)) == (130, 0)
+    status, text, _ = cli("run", "--lengths", "15-16", "--store", tmp_path / "easy", "--json", *there)
+    assert (status, json.loads(text)["made"]) == (0, 200)

@@ -1,0 +1,183 @@
+import os
+import shutil
+import signal
+import sys
+import threading
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+from campaign_helpers import assert_same_runs, saved, wait_until
+
+import labsreport as lr
+from labsreport.campaign.own.fingerprint import of_callable
+
+BARKER = "+++++--++-+-+"
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def outcomes(solver, runs=1, **asked):
+    table = lr.run_campaign(**{"lengths": [13], "runs": runs, "solvers": [solver]} | asked).table
+    return table.reindex(columns=[*table.columns.drop("reason", errors="ignore"), "reason"])
+
+
+def shell(script, *words):
+    return {"name": "script", "command": ["sh", "-c", script, "sh", *words]}
+
+
+def is_alive(pid):
+    try:
+        os.kill(pid, 0)
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+    except (ProcessLookupError, FileNotFoundError):
+        return False
+
+
+def test_whatever_a_function_does_becomes_a_run_and_the_campaign_goes_on():
+    barker = [1 if sign == "+" else -1 for sign in BARKER]
+    cases = [
+        (lambda: barker, "success", None),
+        (lambda: 1 / 0, "error", "raised ZeroDivisionError: division by zero (in <lambda>, line"),
+        (lambda: os.kill(os.getpid(), signal.SIGSEGV), "error", "died of signal 11"),
+        (lambda: sys.exit(3), "error", "exited with status 3"),
+        (lambda: time.sleep(600), "limit", "did not end within its 0.2 s"),
+        (lambda: None, "error", "gave no sequence"),
+        (lambda: barker[1:], "error", "not of length 13"),
+        (lambda: [2] * 13, "error", "no valid sequence"),
+        (lambda: {"sequence": [1] * 13, "value": 1}, "error", "claimed the psl 1 for a sequence that has 12"),
+        (lambda: {"sequence": [1] * 13, "success": True}, "error", "claimed success"),
+        (lambda: {"sequence": barker, "evaluations": float("nan")}, "error", "no finite number"),
+        (lambda: {"sequence": [1] * 13, "evaluations": 7}, "stuck", None),
+        (lambda: {"sequence": [1] * 13, "evaluations": 100}, "limit", None),
+        (lambda: print("{}", input) or BARKER, "success", None),
+    ]
+    actions = [action for action, _, _ in cases]
+    table = outcomes(lambda run: actions[run](), len(cases), max_seconds=0.2, max_evaluations=100)
+    assert table["status"].tolist() == [status for _, status, _ in cases]
+    for reason, (_, _, expected) in zip(table["reason"].fillna(""), cases, strict=True):
+        assert expected in reason if expected else not reason, reason
+    assert table["seconds"][4] == 0.2
+
+
+def test_whatever_a_command_does_becomes_a_run():
+    cases = [
+        (f"echo searching; echo {BARKER}", "success", None),
+        (f"""printf '{{"sequence": "{BARKER}", "evaluations": 5}}\\r\\nbye'; exit 10""", "success", None),
+        ("echo 1111100110101; sleep 600 &", "success", None),
+        ("echo out of memory >&2; exit 1", "error", "exited with status 1: out of memory"),
+        ("echo hello", "error", "printed no answer; its last line was 'hello'"),
+        ("printf '\\377\\376'", "error", "printed no answer"),
+        ("echo +++", "error", "no valid sequence"),
+        ("echo +++++++++++++", "stuck", None),
+        ("""echo '{"sequence": "+++++++++++++"}'; trap '' TERM; sleep 600""", "limit", "was killed"),
+    ]
+    script = (
+        "case $1 in\n" + "".join(f"{run}) {code}\n;;\n" for run, (code, _, _) in enumerate(cases)) + "esac"
+    )
+    table = outcomes(shell(script, "{run}"), len(cases), max_seconds=0.2)
+    assert table["status"].tolist() == [status for _, status, _ in cases]
+    for reason, (_, _, expected) in zip(table["reason"].fillna(""), cases, strict=True):
+        assert expected in reason if expected else not reason, reason
+    assert table["value"].tolist()[-2:] == [12, 12]
+
+
+def test_answers_must_keep_the_prefix_and_the_symmetry():
+    assert "prefix" in outcomes(shell(f"echo {BARKER}"), prefix="+-", target=1, max_seconds=9)["reason"][0]
+    assert "skew" in outcomes(shell("echo +++++++++++++"), skew=True, objective="energy")["reason"][0]
+
+
+def test_a_generator_gives_a_trace_and_is_stopped_at_the_target():
+    def count_up(size, step):
+        for evaluations in range(1, 10**9):
+            yield {"value": evaluations // step * size, "evaluations": evaluations}
+
+    instances = [{"name": "=a", "size": 2, "target": 5}, {"name": "b", "size": 3, "best_known": 9}]
+    solver = {"function": count_up, "settings": {"step": [1, 10]}}
+    runs = lr.run_campaign(runs=1, solvers=solver, problem="count", maximise=True, instances=instances)
+    assert runs.table[["solver", "instance", "value", "evaluations"]].to_numpy().tolist() == [
+        ["count_up(step=1)", "=a", 6, 3],
+        ["count_up(step=1)", "b", 9, 3],
+        ["count_up(step=10)", "=a", 6, 30],
+        ["count_up(step=10)", "b", 9, 30],
+    ]
+    assert runs.traces.loc[2, "value"].tolist() == [0, 2, 4, 6]
+    assert (runs.problem, runs.maximise) == ("count", True)
+
+
+def test_a_function_may_return_a_result_and_use_the_global_generator():
+    def wrapped(length, target):
+        return lr.solve(length, target=target, solver="tabu", seed=np.random.randint(2**31))
+
+    one, two = (lr.run_campaign([18], runs=6, solvers=wrapped, workers=workers) for workers in (1, 2))
+    assert_same_runs(one, two)
+    assert one.table["success"].all() and one.table["evaluations"].nunique() > 1
+
+
+@pytest.mark.parametrize(
+    ("solver", "message"),
+    [
+        (lambda n: n, "needs 'n'"),
+        (partial(lambda lock: 0, threading.Lock()), "cannot be sent"),
+        ({"function": lambda: 0, "settings": {"depth": 1}}, "does not take the setting 'depth'"),
+        ({"function": "absent.py:solve"}, "no file absent.py"),
+        ({"function": f"{EXAMPLES}/partition.py:solve"}, "has no function solve"),
+        ({"command": "./solver {size}"}, "list of arguments"),
+        (["./absent"], "no program './absent'"),
+        (["echo", "--seed={sead}"], "did you mean 'seed'"),
+        (["echo", "{max_evaluations}"], "has no value"),
+        ({"command": ["echo"], "settings": {"depth": 1}}, "does not use the setting depth"),
+    ],
+)
+def test_a_solver_that_cannot_work_is_refused_before_any_run(tmp_path, solver, message):
+    with pytest.raises(lr.InputError, match=message):
+        outcomes(solver, store=tmp_path / "runs.sqlite")
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_edited_solver_does_not_extend_a_store_unless_the_user_vouches_for_it(tmp_path):
+    script, store = tmp_path / "solver.sh", tmp_path / "runs.sqlite"
+    script.write_text(f"echo {BARKER}")
+    solver = {"command": ["sh", script]}
+    version = lr.run_campaign([13], 1, solver, store=store).record["solvers"]["solver"]["version"]
+    script.write_text(f"echo {BARKER} # better")
+    with pytest.raises(lr.InputError, match=f"solver has version '{version}'"):
+        outcomes(solver, 2, store=store)
+    assert len(outcomes(solver | {"version": version}, 2, store=store)) == 2
+
+
+def test_functions_that_differ_in_code_or_bound_values_have_different_versions():
+    def make(step):
+        return lambda size: size + step
+
+    functions = [make(1), make(2), lambda size: size - 1, partial(make(1), 3), partial(make(1), 4)]
+    assert len({of_callable(function) for function in functions}) == 5
+    assert of_callable(make(1)) == of_callable(functions[0])
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_solver_ends_with_its_campaign_and_the_run_is_not_a_failure(tmp_path, start, number):
+    (tmp_path / "study.toml").write_text(
+        'lengths = 13\nruns = 1\nsolvers = [["sh", "-c", "echo $$ > pid.new; mv pid.new pid; exec sleep 600"]]'
+    )
+    process = start("run", tmp_path / "study.toml", "--store", tmp_path / "runs.sqlite")
+    wait_until((tmp_path / "pid").exists)
+    solver = int((tmp_path / "pid").read_text())
+    if number == signal.SIGTERM:  # a batch system signals the solver too, perhaps first
+        os.kill(solver, number)
+        time.sleep(0.1)
+    process.send_signal(number)
+    process.communicate()
+    wait_until(lambda: not is_alive(solver))
+    assert saved(tmp_path / "runs.sqlite") == 0
+
+
+@pytest.mark.parametrize(("example", "count"), [("hill_climb", 21), ("partition", 12)])
+def test_the_examples_run(tmp_path, cli, example, count):
+    folder = shutil.copytree(EXAMPLES, tmp_path / "examples")
+    assert cli("run", folder / f"{example}.toml", "--runs", 1, "--store", tmp_path / "runs.sqlite")[0] == 0
+    runs = lr.read_runs(tmp_path / "runs.sqlite")
+    assert len(runs) == count and set(runs.table["status"]) <= {"success", "limit"}
+    assert runs.table["success"].mean() > 0.7 and len(runs.traces) > count
+    assert runs.variables == ("evaluations", "seconds")

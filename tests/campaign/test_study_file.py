@@ -1,0 +1,93 @@
+import pytest
+
+import labsreport as lr
+from labsreport.campaign.study_file import read_study
+from labsreport.search import SOLVERS
+
+STUDY = """title = "Škoda"
+train = "20-22"  # a comment
+validate = [23, "25-26"]
+max_evaluations = 1e6
+target = { 20 = 3 }
+
+[[solvers]]
+name = "saw"
+settings = { walk_factor = [2, 8] }
+
+[[solvers]]
+name = "second"
+solver = "tabu"
+lengths = 20
+runs = 7
+max_seconds = 0.5
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **changes):
+        (tmp_path / "study.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_study(tmp_path / "study.toml", **changes).plan
+
+    return read
+
+
+def test_a_study_spells_out_its_series(read):
+    plan = read(STUDY)
+    assert list(plan.solvers) == ["saw(walk_factor=2)", "saw(walk_factor=8)", "second"]
+    assert (plan.campaign.title, plan.campaign.validate) == ("Škoda", (23, 25, 26))
+    assert len(plan.series) == 13
+    second = plan.series["second", 20, ""]
+    assert (second.runs, second.target, second.best_known, second.max_seconds) == (7, 3, 2, 0.5)
+    assert plan.series["saw(walk_factor=2)", 25, ""].target == 2
+
+
+def test_changes_overrule_the_study_and_its_solvers(read):
+    plan = read(STUDY, runs=2, lengths="30")
+    assert {(series.size, series.runs) for series in plan.series.values()} == {(30, 2)}
+    assert plan.campaign.train == ()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("ending", ["\r\n", "\r", "\n\n"])
+def test_a_study_reads_the_same_from_any_editor(read, encoding, ending):
+    assert read(STUDY.replace("\n", ending).encode(encoding)) == read(STUDY)
+
+
+def test_the_bundled_studies():
+    paper = read_study("paper").plan
+    assert (paper.campaign.train, paper.campaign.validate) == (tuple(range(29, 44)), (44, 45, 46))
+    assert {(each.solver, each.runs, each.target, each.max_seconds) for each in paper.series.values()} == {
+        ("saw", 100, 3, None)
+    }
+    assert set(read_study("compare").plan.solvers) == set(SOLVERS)
+    with pytest.raises(OSError, match="one of compare, paper"):
+        read_study("papre")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("length = 20", "no key 'length'; did you mean 'lengths'"),
+        ("runs = 5\nlengths = 20-22", "line 2.*in quotes"),
+        ("lengths = “20”", "straight quotes"),
+        ("lengths = 20".encode("utf-16"), "save it as UTF-8"),
+        ("", "nothing to run"),
+        ('lengths = "22-20"', "backwards"),
+        ("lengths = 20\nruns = 2.5", "whole number"),
+        ("lengths = 20\nmax_seconds = nan", "finite"),
+        ('lengths = 21\nskew = "no"', "true or false"),
+        ('lengths = "20"\nskew = true\nobjective = "energy"', "no target|odd"),
+        ("lengths = 20\nmaximise = true", "does not apply"),
+        ('lengths = 20\n[[solvers]]\nname = "saw"\nseed = 2', "a solver has no key 'seed'"),
+        ('lengths = 20\n[[solvers]]\nname = "saw"\nsettings = { tenure = 2 }', "tenure"),
+        ('lengths = 20\nproblem = "sat"\ntarget = 0', "saw solves only LABS"),
+        ('train = "20-22"\nvalidate = 22', "both train and validate"),
+        ("lengths = " + "[" * 5000, "not TOML"),
+        ("lengths = " + "9" * 5000, "not TOML"),
+    ],
+)
+def test_a_mistake_is_one_line_that_names_the_file(read, text, message):
+    with pytest.raises(lr.InputError, match=rf"study\.toml: .*({message})") as caught:
+        read(text)
+    assert "\n" not in str(caught.value)
