@@ -97,8 +97,8 @@ class Bench:
     def equal_efforts(self, budget: float | None = None) -> dict[int, float]:
         """For each size, the effort at which to compare quality; none if a solver lacks traces.
 
-        By default it is when a limit first stopped a run or, if sooner, when as many runs had succeeded as
-        half of one solver's: no run is cut short before it, and even the best solvers still differ.
+        By default it is when a limit first stopped a run or, if sooner, when a quarter of all runs had
+        succeeded: no run is cut short before it, and the better solvers still differ.
         """
         if self.traced != self.valued:
             if budget is not None:
@@ -120,8 +120,8 @@ class Bench:
             elif self.success_is_arbitrary:
                 efforts[size] = min(float(self.sample.spent[rows].max()) for rows in cells)
             else:
-                half_done = float(np.sort(known_times(pooled))[len(pooled) // (2 * len(cells))])
-                efforts[size] = min(horizon([pooled]), half_done, float(pooled.spent.max()))
+                quarter_done = float(np.sort(known_times(pooled))[len(pooled) // 4])
+                efforts[size] = min(horizon([pooled]), quarter_done, float(pooled.spent.max()))
         return efforts
 
     def deltas(self, efforts: dict[int, float]) -> Floats:

@@ -48,9 +48,17 @@ def compare(
         raise InputError(f"the level must lie between 0 and 1, as in 0.05, not {level!r}")
     names = _names(runs, solvers)
     bench = Bench(runs.select(names), variable)
+    is_chosen = on is None and budget is None
     on = _criterion(bench, on, budget)
     budgets = bench.equal_efforts(budget) if on == "quality" else {}
     duels, notes = _duels(bench, names, on, budgets)
+    if is_chosen and on == "quality":
+        why = (
+            "The runs have no target and their results differ"
+            if bench.sample.successes
+            else "No run reached a target"
+        )
+        notes = (f"{why}, so there is no verdict on time.", *notes)
 
     def least_pairs(tests: int) -> float:
         """With fewer instances Wilcoxon's test could not reach the level, however clear the result."""
@@ -70,14 +78,15 @@ def compare(
         else v
         for v in overall
     ]
+    ranking = _ranking(names, overall)
     return Comparison(
         sole_winner(overall),
-        _ranking(names, overall),
+        ranking,
         on,
         bench.variable,
         level,
-        tuple(overall),
-        tuple(by_size),
+        _in_order(overall, ranking),
+        _in_order(by_size, ranking),
         _friedman(names, duels),
         budgets,
         bench.gaps.scale if on == "quality" else None,
@@ -167,9 +176,18 @@ def _ranking(names: Sequence[str], overall: Sequence[Verdict]) -> tuple[str, ...
     def standing(solver: str) -> tuple[int, float]:
         own = [v for v in overall if solver in (v.first, v.second)]
         net_wins = sum(1 if v.winner == solver else -1 for v in own if v.winner is not None)
-        return net_wins, sum(effect - 0.5 for v in own if (effect := v.effect_of(solver)) is not None)
+        return net_wins, sum(effect - 0.5 for v in own if (effect := v.seen_from(solver).effect) is not None)
 
     return tuple(sorted(names, key=standing, reverse=True))
+
+
+def _in_order(verdicts: Sequence[Verdict], ranking: Sequence[str]) -> tuple[Verdict, ...]:
+    turned = (
+        verdict.seen_from(min(verdict.first, verdict.second, key=ranking.index)) for verdict in verdicts
+    )
+    return tuple(
+        sorted(turned, key=lambda verdict: (ranking.index(verdict.first), ranking.index(verdict.second)))
+    )
 
 
 def _friedman(names: Sequence[str], duels: Duels) -> Friedman | None:

@@ -24,7 +24,7 @@ class Comparison:
         winner: the solver that beats every other, or None.
         solvers: best first: by pairs won less pairs lost, then by the chance of beating another's run.
         on: "time" (effort to reach the target) or "quality" (δ).
-        overall, by_size: a verdict for each pair. Each of the two is corrected as one family of tests.
+        overall, by_size: a verdict for each pair, better solver first. Each is corrected as one family.
         friedman: for three or more solvers on two or more instances.
         budgets: on quality, the effort at which δ is taken for each size; empty if it is each run's last.
         scale: on quality, what δ means.
@@ -55,10 +55,10 @@ class Comparison:
         return list(self.overall) if size is None else [v for v in self.by_size if v.size == size]
 
     def pair(self, first: str, second: str, size: int | None = None) -> Verdict:
-        """The verdict on two solvers, named in either order."""
+        """The verdict on two solvers, with the effect and the speed-up of `first` over `second`."""
         for verdict in self.verdicts(size):
             if {verdict.first, verdict.second} == {first, second}:
-                return verdict
+                return verdict.seen_from(first)
         raise InputError(f"{first!r} and {second!r} were not compared" + (f" at size {size}" * bool(size)))
 
     def winner_at(self, size: int) -> str | None:

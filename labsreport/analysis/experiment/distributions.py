@@ -72,14 +72,15 @@ def run_time_distribution(runs: Runs, variable: str | None = None) -> Distributi
 
 
 def quality_distribution(
-    runs: Runs, variable: str | None = None, budget: float | None = None
+    runs: Runs, variable: str | None = None, budget: float | None = None, final: bool = False
 ) -> Distributions:
     """The distribution of δ: for one solver at the end of its runs, for several at equal effort.
 
-    `budget` sets that effort. Without traces only the end is known.
+    `budget` sets that effort, and `final` asks for the end instead. Without traces only the end is known.
     """
     bench = Bench(runs, variable)
-    budgets = bench.equal_efforts(budget) if budget is not None or len(bench.valued) > 1 else {}
+    is_timed = budget is not None or (len(bench.valued) > 1 and not final)
+    budgets = bench.equal_efforts(budget) if is_timed else {}
     samples = bench.qualities(bench.deltas(budgets))
     solvers_at = Counter(size for _, size in samples)
     varied = {size for (_, size), sample in samples.items() if sample.spent.any()}
@@ -106,12 +107,15 @@ def describe_runs(runs: Runs, on: str = "time", variable: str | None = None) -> 
 
 
 def _statistics(sample: Sample) -> dict[str, object]:
+    """The shift in the variance makes that of equal values exactly zero."""
     complete = sample.successes == len(sample)
     return {
         "runs": len(sample),
         "successes": sample.successes,
         "mean": float(sample.spent.sum()) / sample.successes if sample.successes else np.inf,
-        "variance": float(sample.spent.var(ddof=1)) if complete and len(sample) > 1 else np.nan,
+        "variance": float((sample.spent - sample.spent[0]).var(ddof=1))
+        if complete and len(sample) > 1
+        else np.nan,
         **dict(zip(QUANTILES, sample.curve.quantiles(list(QUANTILES.values())).tolist(), strict=True)),
         "known_until": known_until(sample),
     }

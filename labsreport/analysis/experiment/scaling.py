@@ -13,6 +13,7 @@ from labsreport.runs import Runs
 
 AXES = {"linear": "linear", "polynomial": "log-log", "exponential": "semilog"}
 LEAST_SIZES = 4
+LEAST_SUCCESSES = 3  # a size with fewer is in the diagram by luck, and too low
 HEAVY_TAIL = 2.0  # mean over median; for exponential run times it is 1.44
 CLEAR_ODDS = 7.0
 
@@ -76,7 +77,8 @@ def _scaling(samples: Mapping[int, Sample]) -> SolverScaling:
     both = np.isfinite(medians) & (medians > 0)
     is_heavy = both.sum() >= LEAST_SIZES and np.median(means[both] / medians[both]) > HEAVY_TAIL
     efforts = medians if is_heavy else means
-    known = np.isfinite(efforts) & (efforts > 0)
+    enough = np.array([sample.successes >= min(LEAST_SUCCESSES, len(sample)) for sample in samples.values()])
+    known = enough & np.isfinite(efforts) & (efforts > 0)
     sizes, efforts = np.array(list(samples), float)[known], efforts[known]
     lines: list[Line] = []
     plausible = []

@@ -4,20 +4,22 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import special, stats
+from scipy import optimize, special, stats
 
-from labsreport.analysis.survival import TAIL, Estimate, Floats, Sample
+from labsreport.analysis.survival import TAIL, Estimate, Floats, Sample, Z
 
 
 def independent_speedup(pairs: Sequence[tuple[Sample, Sample]]) -> Estimate | None:
-    """The second's effort per success over the first's, as a geometric mean over the pairs that both solved.
+    """The second's effort per success over the first's, as a geometric mean over the pairs of samples.
 
-    The interval is Welch's, on the logarithm. If no pair was solved by both there is at most a bound.
+    The interval is Welch's, on the logarithm. Pairs that neither solved say nothing, and are left out.
     """
     pairs = [pair for pair in pairs if all(sample.spent.sum() > 0 for sample in pair)]
-    solved = [(first, second) for first, second in pairs if first.successes and second.successes]
-    if not solved:
-        return _bound(pairs)
+    solved = [(first, second) for first, second in pairs if first.successes or second.successes]
+    if not all(any(pair[side].successes for pair in solved) for side in (0, 1)):
+        return _bound(solved)
+    if not all(sample.successes for pair in solved for sample in pair):
+        return _common_ratio(solved)
     centre = float(np.mean([math.log(second.mean.value / first.mean.value) for first, second in solved]))
     samples = [sample for pair in solved for sample in pair]
     if any(len(sample) == 1 for sample in samples):
@@ -55,6 +57,21 @@ def _variance_of_log_mean(sample: Sample) -> float:
     """By the delta method, for the ratio of the effort spent to the number of successes."""
     influence = sample.spent / sample.spent.sum() - sample.success / sample.successes
     return float(influence @ influence) * len(sample) / (len(sample) - 1)
+
+
+def _common_ratio(pairs: Sequence[tuple[Sample, Sample]]) -> Estimate:
+    """The likeliest common ratio of success rates. Dropping a solver's unsolved sizes would flatter it."""
+    successes = np.array([[sample.successes for sample in pair] for pair in pairs])
+    log_efforts = np.log([first.spent.sum() / second.spent.sum() for first, second in pairs])
+    total = successes.sum(axis=1)
+    reach = np.abs(log_efforts).max() + math.log(total.sum()) + 1
+    centre = optimize.brentq(
+        lambda x: total @ special.expit(x + log_efforts) - successes[:, 0].sum(), -reach, reach
+    )
+    share = special.expit(centre + log_efforts)  # of each pair's successes, that expected of the first
+    half = Z / math.sqrt(total @ (share * (1 - share)))
+    with np.errstate(over="ignore"):
+        return Estimate(*np.exp([centre, centre - half, centre + half]).tolist())
 
 
 def _bound(pairs: Sequence[tuple[Sample, Sample]]) -> Estimate | None:

@@ -160,7 +160,12 @@ def _per_run(bench: Bench, **deltas: Floats) -> pd.DataFrame:
 
 def _chance_of_silence(sample: Sample) -> float:
     """The chance that all successes come this early, if each unit of effort is as likely to succeed."""
-    if not sample.successes or not sample.spent.any():
+    limits = sample.spent[~sample.success & ~sample.never]
+    if not sample.successes or not len(limits):
         return 1.0
-    before = np.minimum(sample.spent, sample.spent[sample.success].max()).sum()
-    return float((before / sample.spent.sum()) ** sample.successes)
+    last, limit = sample.spent[sample.success].max(), np.median(limits)  # one run that overshot is no silence
+    if limit <= 2 * last:
+        return 1.0
+    return float(
+        (np.minimum(sample.spent, last).sum() / np.minimum(sample.spent, limit).sum()) ** sample.successes
+    )

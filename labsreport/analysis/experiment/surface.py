@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from labsreport.analysis.experiment.bench import Bench, horizon
 from labsreport.analysis.experiment.gaps import GapScale, Progress, within
-from labsreport.analysis.survival import Floats
+from labsreport.analysis.survival import Floats, Sample
 from labsreport.errors import InputError
 from labsreport.runs import Runs
 
@@ -55,6 +55,12 @@ class Surface:
     def qrtd(self, alpha: float) -> Steps:
         """The qualified run-time distribution: π against t, for one α."""
         return _distribution(self.progress.effort_to(alpha), self.horizon)
+
+    def median_effort(self, alpha: float) -> float:
+        """The median effort to reach δ ≤ alpha; inf if half of the runs do not within the horizon."""
+        efforts = self.progress.effort_to(alpha)
+        reached = np.isfinite(efforts) & (efforts <= self.horizon)
+        return float(Sample(efforts, reached, ~reached).curve.quantiles(0.5))
 
     def timed_sqd(self, effort: float) -> Steps:
         """The solution-quality distribution at one effort: π against α."""

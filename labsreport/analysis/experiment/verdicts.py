@@ -1,7 +1,7 @@
 """The verdict on two solvers, at one size or over all: which test, how large an effect, and who wins."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
@@ -11,7 +11,7 @@ from labsreport.analysis.experiment.kolmogorov import KolmogorovSmirnov
 from labsreport.analysis.experiment.signed_rank import SignedRank, wilcoxon
 from labsreport.analysis.experiment.speedup import independent_speedup, paired_speedup
 from labsreport.analysis.experiment.two_sample import combine, holm
-from labsreport.analysis.survival import Estimate
+from labsreport.analysis.survival import Estimate, Floats
 
 SIGNED_RANK = "Wilcoxon signed-rank"
 
@@ -59,24 +59,35 @@ class Verdict:
     speedup: Estimate | None = None
     paired: bool = False
     signed_rank: SignedRank | None = None
-    differences: tuple[float, ...] = ()
+    differences: Floats = field(default_factory=lambda: np.empty(0), repr=False, compare=False)
     difference_in: str = ""
     ks: KolmogorovSmirnov | None = None
     strictly_dominant: str | None = None
     probabilistically_dominant: str | None = None
 
-    def speedup_of(self, solver: str) -> Estimate | None:
-        """How many times less effort `solver` needs than the other."""
-        if solver == self.first or self.speedup is None:
-            return self.speedup
-        with np.errstate(divide="ignore"):
-            return Estimate(
-                *(1 / np.array([self.speedup.value, self.speedup.high, self.speedup.low])).tolist()
-            )
+    def seen_from(self, solver: str) -> "Verdict":
+        """The same verdict with `solver` as the first."""
+        if solver == self.first:
+            return self
+        speedup, test = self.speedup, self.signed_rank
+        if speedup is not None:
+            with np.errstate(divide="ignore"):
+                speedup = Estimate(*(1 / np.array([speedup.value, speedup.high, speedup.low])).tolist())
+        return replace(
+            self,
+            first=self.second,
+            second=self.first,
+            effect=None if self.effect is None else 1 - self.effect,
+            speedup=speedup,
+            signed_rank=test and replace(test, w_plus=test.w_minus, w_minus=test.w_plus),
+            differences=-self.differences,
+        )
 
-    def effect_of(self, solver: str) -> float | None:
-        """The chance that a run of `solver` beats a run of the other."""
-        return self.effect if solver == self.first or self.effect is None else 1 - self.effect
+    @property
+    def winner_costs_more(self) -> bool:
+        """Whether the winner of the typical run needs more effort per success all the same."""
+        speedup = None if self.winner is None else self.seen_from(self.winner).speedup
+        return speedup is not None and speedup.value < 1
 
     def rival_of(self, solver: str) -> str:
         return self.second if solver == self.first else self.first
@@ -126,7 +137,7 @@ def weigh(first: str, second: str, size: int | None, duels: Sequence[Duel], leas
         speedup=speedup,
         paired=paired,
         signed_rank=signed_rank,
-        differences=tuple(differences.tolist()),
+        differences=differences,
         difference_in=difference_in,
         ks=None if size is None else duels[0].kolmogorov_smirnov(),
         strictly_dominant=alone_ahead(*(any(duel.wins[side].any() for duel in duels) for side in (0, 1))),
@@ -142,7 +153,7 @@ def decide(family: Sequence[Verdict], level: float) -> list[Verdict]:
         if verdict.p is not None:
             verdict = replace(verdict, adjusted_p=(p := next(adjusted)))
             if p <= level and verdict.favoured is not None:
-                if (verdict.effect_of(verdict.favoured) or 0) > 0.5:
+                if (verdict.seen_from(verdict.favoured).effect or 0) > 0.5:
                     verdict = replace(verdict, outcome=Outcome.SIGNIFICANT, winner=verdict.favoured)
                 else:
                     verdict = replace(verdict, outcome=Outcome.MIXED)

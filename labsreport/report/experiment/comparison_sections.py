@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from labsreport.analysis.experiment import Comparison, Distributions, Verdict
+from labsreport.analysis.experiment import Comparison, Distributions
 from labsreport.errors import InputError
 from labsreport.report.document import Block, Column, Figure, Section, Table, prose
 from labsreport.report.experiment import verdict_text
@@ -103,7 +103,7 @@ def kolmogorov_section(comparison: Comparison, data: Distributions, terms: Terms
             Column("Adjusted p", "ks_adjusted_p", p_value),
         ],
     )
-    closest = _best_pair(comparison, [v for v in comparison.verdicts(size) if v.ks])
+    closest = next(verdict for verdict in comparison.verdicts(size) if verdict.ks)
     caption = f"The distribution functions of {closest.first} and {closest.second} at {terms.size} {size}."
     figure = Figure(
         "kolmogorov-smirnov",
@@ -133,7 +133,7 @@ def wilcoxon_section(comparison: Comparison, terms: Terms) -> Section:
     overall = tested[tested["size"].isna()]
     if overall.empty:
         raise InputError(f"it needs {LEAST_INSTANCES} instances or {terms.size}s that two solvers both ran")
-    best = _best_pair(comparison, [v for v in comparison.overall if len(v.differences) >= LEAST_INSTANCES])
+    best = next(verdict for verdict in comparison.overall if len(verdict.differences) >= LEAST_INSTANCES)
     test = best.signed_rank
     assert test is not None
     shown, which = _some_pairs(comparison, overall)
@@ -167,9 +167,9 @@ def wilcoxon_section(comparison: Comparison, terms: Terms) -> Section:
         how="exact" if test.exact else "by the normal approximation",
     )
     caveat = (
-        " It counts each instance once, however many runs it has, and so asks about other instances like "
-        "these; the verdict above uses every run, and can find a difference where this test has too few "
-        "instances."
+        " The test counts each instance once, however many runs it has, and so asks about other instances "
+        "like these; the verdict above uses every run, and can find a difference where this test has too "
+        "few instances."
     )
     return Section("Wilcoxon signed-rank test", [(text, "" if best.paired else caveat), figure, *tables])
 
@@ -188,20 +188,20 @@ def _method(comparison: Comparison, terms: Terms) -> str:
         ),
         (independent and timed, "Their speed-up is the ratio of efforts per success."),
         (stratified, f"Over several {terms.size}s or instances the tests are stratified."),
-        (stratified and timed, "The speed-up is then a geometric mean over those that both solvers solved."),
+        (
+            stratified and timed,
+            "The speed-up is then their geometric mean or, if a solver never solved one of them, the "
+            "likeliest ratio common to all.",
+        ),
         (len(comparison.sizes) > 1, f"A pair has no overall winner if each wins at some {terms.size}."),
     ]
     method = [sentence for applies, sentence in sentences if applies]
     return " ".join([*method, verdict_text.details(comparison, terms)]).strip()
 
 
-def _best_pair(comparison: Comparison, verdicts: list[Verdict]) -> Verdict:
-    return min(verdicts, key=lambda v: sorted(map(comparison.solvers.index, (v.first, v.second))))
-
-
 def _some_pairs(comparison: Comparison, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     leader = comparison.solvers[0]
-    with_leader = rows[(rows["first"] == leader) | (rows["second"] == leader)]
+    with_leader = rows[rows["first"] == leader]
     if len(comparison.solvers) <= ALL_PAIRS_UP_TO or with_leader.empty:
         return rows, ""
     return with_leader, f", for the pairs that include {leader}"

@@ -44,19 +44,28 @@ def plot_boxes(
     by_size = size is None and len(data.solvers) == 1
     if not by_size:
         size = data.size if size is None else size
-        table = table[table["size"] == size]
-    samples = list((data.of_solver(data.solvers[0]) if size is None else data.at_size(size)).values())
+        table = table[(table["size"] == size) & table["solver"].isin(data.at_size(size))]
     places, half = np.arange(len(table)), 0.3
     quantiles = table[list(QUANTILES)].to_numpy()
-    ends = np.array([sample.spent[np.isfinite(sample.spent)].max(initial=0) for sample in samples])
-    span = (gap_span if data.scale else positive_span)(quantiles.ravel(), ends)
-    low, lower, median, upper, high = np.clip(quantiles, span[0], np.maximum(ends, span[0])[:, None]).T
+    span = (gap_span if data.scale else positive_span)(quantiles.ravel(), table["known_until"].to_numpy())
+    edge = 0.96 * span[1] if data.scale else span[1] / 1.2
+    ends = np.clip(table["known_until"].to_numpy(), span[0], edge)
+    low, lower, median, upper, high = np.clip(quantiles, span[0], ends[:, None]).T
     reached = np.isfinite(quantiles)
 
     with canvas(ax) as ax:
         along, across, bars = (ax.vlines, ax.hlines, ax.bar) if by_size else (ax.hlines, ax.vlines, ax.barh)
         along(places, low, high, color=BLUE, linewidth=0.7, zorder=1)
-        bars(places, upper - lower, 2 * half, lower, facecolor=PALE, edgecolor=BLUE, zorder=2)
+        boxed = reached[:, 1]
+        bars(
+            places[boxed],
+            (upper - lower)[boxed],
+            2 * half,
+            lower[boxed],
+            facecolor=PALE,
+            edgecolor=BLUE,
+            zorder=2,
+        )
         known = reached[:, 2]
         across(median[known], places[known] - half, places[known] + half, color=BLACK, zorder=3)
         cut = places[~reached[:, -1]], high[~reached[:, -1]]

@@ -6,7 +6,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from labsreport.analysis.experiment import Classification, Comparison, Description, Fairness, Robustness
+from labsreport.analysis.experiment import (
+    Classification,
+    Comparison,
+    Description,
+    Distributions,
+    Fairness,
+    Robustness,
+)
 from labsreport.errors import InputError
 from labsreport.report.document import Block, Column, Figure, Section, Table, prose
 from labsreport.report.experiment.axes import rows_height
@@ -39,7 +46,9 @@ EVIDENCE = {
 }
 
 
-def sqd_section(description: Description, ranking: Sequence[str], terms: Terms) -> Section:
+def sqd_section(
+    description: Description, final: Distributions, ranking: Sequence[str], terms: Terms
+) -> Section:
     data, scale = description.distributions, description.distributions.scale
     assert scale is not None
     if not description.table["maximum"].any():
@@ -63,16 +72,11 @@ def sqd_section(description: Description, ranking: Sequence[str], terms: Terms) 
     if len(data.solvers) > 1:
         caption = f"Solution-quality distributions {where}, {moment}."
         figures.append(Figure("sqd", caption, partial(plot_distribution, data), 2.1))
-    missing_often = set(description.table["solver"][description.table["upper_quartile"] > 0])
-    featured = next((name for name in ranking if name in missing_often), data.solvers[0])
-    if len(data.solvers) == 1 or len(data.of_solver(featured)) > 1:
-        when = f"each at the effort at which its {terms.size} is compared" if data.budgets else moment
-        caption = f"Parametric SQD of {featured}: a curve a {terms.size}, {when}."
-        figures.append(
-            Figure(
-                "sqd-parametric", caption, partial(plot_distribution, data, solver=featured, terms=terms), 2.1
-            )
-        )
+    featured = _most_telling(final, ranking)
+    if len(data.solvers) == 1 or (featured and len(final.of_solver(featured)) > 1):
+        caption = f"Parametric SQD of {featured}: a curve a {terms.size}, at the end of the runs."
+        draw = partial(plot_distribution, final, solver=featured, terms=terms)
+        figures.append(Figure("sqd-parametric", caption, draw, 2.1))
     shares = pd.Series({name: float(sample.curve.at(0)) for name, sample in data.at_size(data.size).items()})
     text = prose(
         "{definition} The solution-quality distribution (SQD) in {figure} is the share of runs within a "
@@ -236,3 +240,11 @@ def classification_section(classification: Classification) -> Section:
             )
         )
     return Section("Classification", blocks)
+
+
+def _most_telling(final: Distributions, ranking: Sequence[str]) -> str | None:
+    """The best solver that often ends above δ = 0 at some size, or else one that ever does."""
+    least = {
+        name: min(float(s.curve.at(0)) for s in final.of_solver(name).values()) for name in final.solvers
+    }
+    return next((name for share in (0.75, 1 - 1e-9) for name in ranking if least.get(name, 1) < share), None)

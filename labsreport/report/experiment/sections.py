@@ -76,9 +76,9 @@ def experiment_sections(runs: Runs, variable: str | None = None) -> Part:
 
     before = len(outline.sections)
     with outline.topics("solution-quality distributions") as sections:
-        sections.append(
-            quality_sections.sqd_section(experiment.describe_runs(runs, "quality", variable), ranking, terms)
-        )
+        description = experiment.describe_runs(runs, "quality", variable)
+        final = experiment.quality_distribution(runs, variable, final=True)
+        sections.append(quality_sections.sqd_section(description, final, ranking, terms))
     with outline.topics(*CUTS) as sections:
         sections += surface_sections(
             experiment.success_probability(runs, variable=variable), terms, len(sections) == before

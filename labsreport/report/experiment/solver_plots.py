@@ -38,7 +38,7 @@ def plot_comparison(comparison: Comparison, ax: Axes | None = None, solver: str 
     verdicts = [comparison.pair(solver, rival) for rival in rivals]
     with canvas(ax) as ax:
         if comparison.on == "time":
-            speedups = [verdict.speedup_of(solver) for verdict in verdicts]
+            speedups = [verdict.speedup for verdict in verdicts]
             value, low, high = np.array([(s.value, s.low, s.high) if s else [np.nan] * 3 for s in speedups]).T
             span = positive_span(value, low, high, np.array([0.8, 1.25]))
             ax.hlines(range(len(rivals)), np.clip(low, *span), np.clip(high, *span), color=BLUE)
@@ -46,7 +46,7 @@ def plot_comparison(comparison: Comparison, ax: Axes | None = None, solver: str 
             log_axis(ax, "x")
             ax.set(xlim=span, xlabel=f"Speed-up of {plain(solver, 22)}")
         else:
-            value = np.array([verdict.effect_of(solver) for verdict in verdicts], float)
+            value = np.array([verdict.effect for verdict in verdicts], float)
             ax.set(xlim=(-0.03, 1.03), xlabel=f"Chance that {plain(solver, 22)} is better")
         ax.axvline(1 if comparison.on == "time" else 0.5, color=GREY, linewidth=0.6)
         decided = np.array([verdict.winner is not None for verdict in verdicts])
@@ -58,7 +58,8 @@ def plot_comparison(comparison: Comparison, ax: Axes | None = None, solver: str 
                 look,
             )
         solver_axis(ax, rivals)
-        legend(ax)
+        if not decided.all():
+            legend(ax)
         return ax
 
 

@@ -82,7 +82,7 @@ def _qrtd(probability: SuccessProbability, where: str) -> Section:
     figure = _cut("qrtd", f"Qualified run-time distributions {where}", plot_qrtd, probability)
     data = pd.DataFrame(
         {"solver": name, "known_until": surface.horizon}
-        | {f"alpha={alpha:.6g}": surface.qrtd(alpha).reaching(0.5) for alpha in probability.alphas}
+        | {f"alpha={alpha:.6g}": surface.median_effort(alpha) for alpha in probability.alphas}
         for name, surface in probability.surfaces.items()
     )
     keys = dict(zip(probability.alphas, data.columns[2:], strict=True))

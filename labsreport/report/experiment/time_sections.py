@@ -110,11 +110,11 @@ def rtd_section(description: Description, terms: Terms) -> Section:
         factors = extremes(ranges["high"] / ranges["low"], lambda factor: number(factor, 2))
         findings.append(f"the factor in effort from 10% to 90% success is {factors}")
     if short:
-        ends = {name: percent(samples[name].curve.at(math.inf)) for name in short}
-        findings.append(
-            "the probability ends at "
-            + listing(end + f" for {name}" * (not alone) for name, end in ends.items())
-        )
+        ends: dict[str, list[str]] = {}
+        for name in short:
+            ends.setdefault(percent(samples[name].curve.at(math.inf)), []).append(name)
+        parts = [end if alone else f"{end} ({some(names)})" for end, names in ends.items()]
+        findings.append(f"the probability ends at {listing(parts)}")
     text = prose(
         "The run-time distribution (RTD) in {figure} is the probability of success within a given effort. "
         "At {size} {at}, {finding}.",
@@ -201,7 +201,7 @@ def _growth_sentences(scaling: Scaling, terms: Terms) -> str:
     for solver, growth in scaling.solvers.items():
         kinds = [kind for kind in AXES if kind in growth.plausible]
         if not growth.lines:
-            finding = f"naming the growth needs successes at {LEAST_SIZES} or more {terms.size}s"
+            finding = f"naming the growth needs enough successes at {LEAST_SIZES} or more {terms.size}s"
         elif not kinds:
             finding = f"effort does not grow significantly with the {terms.size}"
         elif len(kinds) == 1:

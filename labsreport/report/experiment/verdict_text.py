@@ -51,7 +51,7 @@ def headline(comparison: Comparison, terms: Terms) -> str:
     if comparison.winner is not None:
         closest = min(
             (comparison.pair(comparison.winner, rival) for rival in solvers[1:]),
-            key=lambda verdict: verdict.effect_of(solvers[0]) or 0,
+            key=lambda verdict: verdict.seen_from(solvers[0]).effect or 0,
         )
         return (
             f"{opening}{comparison.winner} beats each of the {len(solvers) - 1} other solvers at the "
@@ -190,9 +190,11 @@ def details(comparison: Comparison, terms: Terms) -> str:
 
 def pairs_table(comparison: Comparison) -> Table:
     """Each pair's overall verdict, with the solver that ranks higher as A."""
-    solvers = comparison.solvers
-    rows = [_row(comparison.pair(a, b), a) for i, a in enumerate(solvers) for b in solvers[i + 1 :]]
-    caption = f"Each pair of solvers, on {criterion(comparison)}. {_key(comparison)}"
+    rows = [_row(verdict) for verdict in comparison.overall]
+    caption = (
+        f"Each pair of solvers, on {criterion(comparison)}. "
+        f"{_key(comparison, comparison.overall, comparison.overall)}"
+    )
     return Table(
         "compare-pairs",
         caption,
@@ -205,38 +207,46 @@ def sizes_table(comparison: Comparison, terms: Terms) -> Table:
     """At each size, the two solvers that rank highest overall."""
     a, b = comparison.solvers[:2]
     verdicts = [verdict for verdict in comparison.by_size if {verdict.first, verdict.second} == {a, b}]
-    data = pd.DataFrame([{"size": verdict.size} | _row(verdict, a) for verdict in verdicts])
-    caption = f"{a} (A) against {b} (B) at each {terms.size}, on {criterion(comparison)}. {_key(comparison)}"
+    data = pd.DataFrame([{"size": verdict.size} | _row(verdict) for verdict in verdicts])
+    caption = (
+        f"{a} (A) against {b} (B) at each {terms.size}, on {criterion(comparison)}. "
+        f"{_key(comparison, verdicts, comparison.by_size)}"
+    )
     return Table(
         "compare-sizes", caption, data, [Column(terms.size.capitalize(), "size", str), *_columns(comparison)]
     )
 
 
-def _key(comparison: Comparison) -> str:
-    speedup = " The speed-up is B's effort over A's." if comparison.on == "time" else ""
-    return (
-        f"The effect is the chance that a run of A beats one of B, a draw counting half.{speedup} p is "
-        "adjusted by Holm's method."
-    )
+def _key(comparison: Comparison, shown: Sequence[Verdict], family: Sequence[Verdict]) -> str:
+    key = "The effect is the chance that a run of A beats one of B, a draw counting half."
+    if comparison.on == "time":
+        key += " The speed-up is B's effort per success over A's."
+    if (tests := sum(verdict.p is not None for verdict in family)) > 1:
+        key += (
+            f" p is adjusted for {tests:,} tests by Holm's "
+            f"method{'; the intervals are not' * (comparison.on == 'time')}."
+        )
+    if any(verdict.winner_costs_more for verdict in shown):
+        key += (
+            " * The loser needs less effort per success: its failed runs are cheap to restart, or the "
+            "winner has a few very long runs."
+        )
+    return key
 
 
-def _row(verdict: Verdict, solver: str) -> dict[str, object]:
-    speedup = verdict.speedup_of(solver) or Estimate(math.nan, math.nan, math.nan)
-    effect = verdict.effect_of(solver)
+def _row(verdict: Verdict) -> dict[str, object]:
+    speedup = verdict.speedup or Estimate(math.nan, math.nan, math.nan)
+    won = ("A wins" if verdict.winner == verdict.first else "B wins") + "*" * verdict.winner_costs_more
     return {
-        "a": solver,
-        "b": verdict.rival_of(solver),
+        "a": verdict.first,
+        "b": verdict.second,
         "test": verdict.test,
-        "effect": math.nan if effect is None else effect,
+        "effect": math.nan if verdict.effect is None else verdict.effect,
         "speedup": speedup.value,
         "speedup_low": speedup.low,
         "speedup_high": speedup.high,
         "adjusted_p": math.nan if verdict.adjusted_p is None else verdict.adjusted_p,
-        "verdict": verdict.outcome.value
-        if verdict.winner is None
-        else "A wins"
-        if verdict.winner == solver
-        else "B wins",
+        "verdict": verdict.outcome.value if verdict.winner is None else won,
     }
 
 
@@ -274,8 +284,8 @@ def _test_clause(verdict: Verdict) -> str:
 
 
 def _effect_sentence(verdict: Verdict, solver: str) -> str:
-    chance = f"A run of {solver} is the better one with probability {fixed(verdict.effect_of(solver))}"
-    speedup = verdict.speedup_of(solver)
+    chance = f"A run of {solver} is the better one with probability {fixed(verdict.seen_from(solver).effect)}"
+    speedup = verdict.seen_from(solver).speedup
     if speedup is not None and math.isinf(speedup.value) and 1 < speedup.low < math.inf:
         return f"{chance}, and its speed-up is at least {number(speedup.low, 2)}."
     if speedup is None or not 0 < speedup.value < math.inf:
@@ -283,7 +293,6 @@ def _effect_sentence(verdict: Verdict, solver: str) -> str:
     value, low, high = (number(x, _digits(speedup.low, speedup.high)) for x in astuple(speedup))
     measure = "median speed-up over instances" if verdict.paired else "speed-up in effort per success"
     ends = f" (95% interval {low} to {high})" if 0 < speedup.low < speedup.high < math.inf else ""
-    # A solver can win most pairs of runs and still cost more, by a heavy tail or a rival's quick restarts.
-    if verdict.winner is not None and speedup.value < 1:
+    if verdict.winner_costs_more:
         return f"{chance}, but its {measure} is only {value}{ends}."
     return f"{chance}, and its {measure} is {value}{ends}."

@@ -96,5 +96,6 @@ def extremes(values: "pd.Series[float]", show: Callable[[float], str]) -> str:
 
 def _short(value: float, digits: int) -> str:
     """At most `digits` significant digits, without trailing zeros."""
+    value = float(f"{value:.10g}")  # so that one mean, summed in two orders, rounds one way
     mantissa = f"{value:.{digits - 1}e}".split("e")[0]
     return number(value, max(1, len(mantissa.replace(".", "").rstrip("0"))))

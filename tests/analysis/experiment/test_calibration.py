@@ -42,7 +42,7 @@ def simulate(rng, speedup, runs=100, sizes=1, cutoffs=(np.inf, np.inf), sigma=No
 def rates(design, speedup, trials):
     """How often there is a winner, how often it is a, and how often the interval holds the speed-up."""
     rng = np.random.default_rng(5)
-    verdicts = [simulate(rng, speedup, **DESIGNS[design]).overall[0] for _ in range(trials)]
+    verdicts = [simulate(rng, speedup, **DESIGNS[design]).pair("a", "b") for _ in range(trials)]
     return np.mean(
         [
             (v.winner is not None, v.winner == "a", v.speedup.low <= speedup <= v.speedup.high)

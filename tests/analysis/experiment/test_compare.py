@@ -26,9 +26,10 @@ def test_independent_runs_get_the_rank_sum_test(rng):
     verdict, expected = result.pair("a", "b"), stats.mannwhitneyu(b, a)
     assert (result.winner, result.solvers, verdict.test) == ("a", ("a", "b"), "rank-sum")
     assert verdict.p == pytest.approx(expected.pvalue)
-    assert verdict.effect_of("a") == pytest.approx(expected.statistic / 3000)
-    assert verdict.speedup_of("a").value == pytest.approx(b.mean() / a.mean())
+    assert verdict.effect == pytest.approx(expected.statistic / 3000)
+    assert verdict.speedup.value == pytest.approx(b.mean() / a.mean())
     assert result.pair("a", "b", 20).ks.p == pytest.approx(stats.ks_2samp(a, b).pvalue)
+    assert result.pair("b", "a").speedup.value == pytest.approx(a.mean() / b.mean())
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.winner = "b"
 
@@ -119,6 +120,15 @@ def test_one_solver_that_never_succeeds_gives_a_bound(rng):
     assert verdict.winner == "a"
     assert verdict.speedup.value == np.inf
     assert 10 < verdict.speedup.low < 300
+
+
+def test_sizes_that_a_solver_never_solved_count_against_it(rng):
+    sizes = [
+        timed_runs({"a": rng.exponential(1, 20), "b": rng.exponential(200, 20)}, size, cutoff=5)
+        for size in range(1, 101)
+    ]
+    speedup = compare(joined(*sizes)).overall[0].speedup
+    assert 120 < speedup.low < 200 < speedup.high < 330
 
 
 @pytest.mark.parametrize("status", ["stuck", "error"])
