@@ -18,7 +18,14 @@ INLINE i16s max16(i16s a, i16s b) { return (i16s)_mm256_max_epi16((__m256i)a, (_
 INLINE i32s max32(i32s a, i32s b) { return (i32s)_mm256_max_epi32((__m256i)a, (__m256i)b); }
 INLINE i32s min32(i32s a, i32s b) { return (i32s)_mm256_min_epi32((__m256i)a, (__m256i)b); }
 INLINE u16s high_product(u16s a, u16s b) { return (u16s)_mm256_mulhi_epu16((__m256i)a, (__m256i)b); }
-INLINE uint64_t sign_bits(i8s v) { return (uint32_t)_mm256_movemask_epi8((__m256i)v); }
+INLINE uint64_t greater8(i8s a, i8s b) { return (uint32_t)_mm256_movemask_epi8((__m256i)(a > b)); }
+INLINE uint64_t greater32(i32s a, i32s b) { return (uint32_t)_mm256_movemask_ps((__m256)(a > b)); }
+INLINE i16s abs16(i16s v) { return (i16s)_mm256_abs_epi16((__m256i)v); }
+
+INLINE uint64_t greater16(i16s a, i16s b) {
+    __m256i truth = (__m256i)(a > b);
+    return (uint32_t)_mm_movemask_epi8(_mm_packs_epi16(_mm256_castsi256_si128(truth), _mm256_extracti128_si256(truth, 1)));
+}
 
 #define FOLD(operation, v) \
     __m128i four = operation(_mm256_castsi256_si128((__m256i)v), _mm256_extracti128_si256((__m256i)v, 1)); \

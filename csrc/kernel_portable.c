@@ -28,10 +28,19 @@ INLINE int32_t least32(i32s v) {
     return a < b ? a : b;
 }
 
-/* One multiplication gathers the top bits of eight bytes. */
-INLINE uint64_t sign_bits(i8s v) {
-    u64s tops = (u64s)v & 0x8080808080808080u;
-    return tops[0] * 0x0002040810204081u >> 56 | tops[1] * 0x0002040810204081u >> 56 << 8;
+INLINE i16s abs16(i16s v) { return max16(v, -v); }
+
+/* Each lane keeps its own bit, and one multiplication adds them up in the top lane. */
+INLINE uint64_t greater8(i8s a, i8s b) {
+    u64s bits = (u64s)(a > b) & 0x8040201008040201u;
+    return bits[0] * 0x0101010101010101u >> 56 | bits[1] * 0x0101010101010101u >> 56 << 8;
 }
+
+INLINE uint64_t greater16(i16s a, i16s b) {
+    u64s bits = (u64s)((a > b) & (i16s){1, 2, 4, 8, 16, 32, 64, 128});
+    return (bits[0] | bits[1]) * 0x0001000100010001u >> 48;
+}
+
+INLINE uint64_t greater32(i32s a, i32s b) { return (uint64_t)sum32((a > b) & (i32s){1, 2, 4, 8}); }
 
 #include "kernel/kernel.h"

@@ -56,7 +56,6 @@ typedef struct {
     int walk_factor;         /* a walk's most steps, as a multiple of the number of moves */
     int tenure;              /* tabu, memetic: a flip is barred for tenure..2*tenure-1 steps */
     int population;          /* memetic */
-    int tune[12];
 } labs_options;
 
 typedef struct {

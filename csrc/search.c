@@ -79,7 +79,7 @@ labs_search *labs_create(const labs_options *options) {
     search->options = *options;
     if (!options->max_evaluations || options->max_evaluations > NO_LIMIT) search->options.max_evaluations = NO_LIMIT;
     search->moves = (options->skew ? options->length / 2 + 1 : options->length) - options->prefix_length;
-    search->slides = options->solver == LABS_SLIDE && search->moves == options->length && !options->tune[11];
+    search->slides = options->solver == LABS_SLIDE && search->moves == options->length;
     search->engine = labs_current_kernel()->engine_for(search);
     if (!allocate_walk(search) || !search->engine->prepare(search)) {
         labs_destroy(search);
@@ -103,7 +103,7 @@ labs_status labs_begin(labs_search *search, uint64_t seed, double seconds) {
     labs_progress *progress = &search->progress;
     *progress = (labs_progress){.value = INT64_MAX, .sequence = progress->sequence, .trace = progress->trace};
     search->random = next_random(&seed); /* so that seeds a stride apart do not share a stream */
-    search->walks = search->legendre_walks = search->legendre_steps = search->random_steps = 0;
+    search->walks = search->legendre_walks = search->legendre_work = search->random_work = 0;
     search->step = search->steps = 0;
     return labs_advance(search, seconds);
 }

@@ -11,7 +11,7 @@
 #include "visited.h"
 
 #define INLINE static inline __attribute__((always_inline))
-#define COLD static __attribute__((noinline, cold))
+#define COLD static __attribute__((noinline))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #define NO_LIMIT (INT64_MAX / 2) /* on evaluations; a step cannot overflow it */
 
@@ -58,7 +58,7 @@ struct labs_search {
     int64_t walk_energy; /* tabu, memetic: the lowest of this walk */
 
     /* The walks so far. */
-    int64_t walks, legendre_walks, legendre_steps, random_steps;
+    int64_t walks, legendre_walks, legendre_work, random_work; /* work is in steps */
     int8_t *scratch;
     int8_t *members; /* memetic */
     int64_t *member_energies;

@@ -74,11 +74,11 @@ static int random_around(labs_search *search, int centre, int spread) {
 }
 
 static void legendre_start(labs_search *search) {
-    const int *t = search->options.tune;
     int length = search->options.length, skew = search->options.skew;
-    /* Look further from the ideal shape as the starts near it get used up. */
-    int spread = smaller(length * t[0] / 1000 + square_root(search->legendre_walks * t[1]), length / 8);
-    int prime = random_around(search, length * t[2] / 1000, spread) >> skew;
+    bool by_energy = search->options.objective == LABS_ENERGY;
+    /* Look further from the best shape as the starts near it get used up. PSL likes less extension. */
+    int spread = smaller(length / (by_energy ? 250 : 80) + square_root(4 * search->legendre_walks), length / 8);
+    int prime = random_around(search, length * (by_energy ? 945 : 985) / 1000, spread) >> skew;
     while (!is_odd_prime(prime) || (skew && prime % 4 != 1)) prime++;
 
     int8_t *symbol = search->scratch;
@@ -91,7 +91,7 @@ static void legendre_start(labs_search *search) {
     symbol[0] = random_below(search, 2) ? 1 : -1;
 
     /* Parker's product with + + - - is skew-symmetric about 0, which is also its best centre. */
-    int first = (skew ? 0 : random_around(search, prime / 4, spread * t[3] / 100)) - length / 2;
+    int first = (skew ? 0 : random_around(search, prime / 4, spread / 2)) - length / 2;
     for (int i = 0, at = (first % prime + prime) % prime; i < length; i++, at = at + 1 < prime ? at + 1 : 0)
         search->start[i] = (int8_t)(skew && ((first + i) & 2) ? -symbol[at] : symbol[at]);
 }
@@ -103,22 +103,29 @@ static int64_t luby(int64_t index) {
     return block == index ? (block + 1) / 2 : luby(index - block / 2);
 }
 
+/* Legendre starts get an opening, then a share of the work that grows with the length. */
+static bool legendre_is_due(const labs_search *search) {
+    int64_t length = search->options.length;
+    bool is_long = search->options.solver == LABS_SCREEN || length >= 400;
+    int64_t share = is_long ? 16 * search->random_work : search->random_work / 4;
+    return length >= 100 && search->legendre_work < length * length / 4 + share;
+}
+
 static int tuned_start(labs_search *search, int most_steps) {
     const labs_options *o = &search->options;
-    const int *t = o->tune;
-    bool revisit = o->given_length > o->prefix_length && search->walks % 2;
-    if (!revisit && search->legendre_steps * 100 >= (int64_t)t[4] * o->length * 100 + search->random_steps * t[5]) {
+    bool revisit = o->given_length == o->length && search->walks % 2; /* the user asked to improve a sequence */
+    if (!revisit && !legendre_is_due(search)) {
         random_start(search);
-        search->random_steps += most_steps;
+        search->random_work += most_steps;
         return most_steps;
     }
     if (revisit) memcpy(search->start, search->progress.sequence, (size_t)o->length);
     else legendre_start(search);
     constrain(search);
-    int64_t scale = luby(++search->legendre_walks);
-    int steps = smaller(scale * t[6], most_steps);
-    kick(search, random_below(search, 1 + t[7]));
-    search->legendre_steps += steps + o->length;
+    int doublings = 64 - __builtin_clzll((uint64_t)++search->legendre_walks);
+    kick(search, revisit + random_below(search, 1 + doublings / 5)); /* so that no walk is repeated for ever */
+    int steps = smaller(luby(search->legendre_walks) * (32 + o->length / 40), most_steps);
+    search->legendre_work += steps + o->length / (o->solver == LABS_SCREEN ? 64 : 2);
     return steps;
 }
 

@@ -25,6 +25,8 @@
 #define WIDTH (VECTOR_BYTES * 8 / LANE_BITS)
 #define LANES(address) AT(lanes, address)
 #define larger PASTE(max, LANE_BITS)
+#define greater PASTE(greater, LANE_BITS) /* a bit a lane */
+#define SPLAT(value) ((lanes){0} + (lane)(value))
 
 #include "flips_state.h"
 #include "flips_peaks.h"

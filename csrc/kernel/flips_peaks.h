@@ -1,12 +1,13 @@
 /* The exact PSL of every neighbour. Like `c2`, peaks and bounds here are doubled. */
 
-enum { SIZED(SIEVE_LAGS) = 12 }; /* each leaves about a third of the flips, so these leave none */
+#define SIEVE_LAGS 8 /* each leaves about a third of the flips, so together they leave none */
 
-INLINE lanes SIZED(magnitude)(lanes values) { return larger(values, -values); }
-
-/* One bit for each true lane, at the lane's first byte. */
-INLINE uint64_t SIZED(true_lanes)(lanes truth) {
-    return sign_bits((i8s)truth) & (LANE_BITS == 16 ? 0x5555555555555555u : 0x1111111111111111u);
+INLINE lanes SIZED(magnitude)(lanes values) {
+#if LANE_BITS == 16
+    return abs16(values);
+#else
+    return larger(values, -values);
+#endif
 }
 
 INLINE int SIZED(greatest)(lanes magnitudes) {
@@ -23,63 +24,80 @@ INLINE lanes SIZED(sidelobe_peaks)(const flips *w) {
     return peaks;
 }
 
-/* List at least `most` of the lags whose sidelobe is above `level`, if there are so many. */
-INLINE int SIZED(list_lags)(flips *w, int level, int most, int length, bool skew) {
-    int count = 0;
-    for (int k = 1; k < length && count < most; k += WIDTH) {
-        lanes lags = LANES(w->number + k), above = SIZED(magnitude)(LANES(w->c2 + k)) > (lane)level;
-        if (level < 0) above = lags < (lane)length;
-        if (skew) above &= (lags & 1) == 0; /* odd lags stay zero */
-        for (uint64_t bits = SIZED(true_lanes)(above); bits; bits &= bits - 1)
-            w->lags[count++] = k + __builtin_ctzll(bits) / (int)sizeof(lane);
+/* A bit for each of the 64 lags from `from` whose sidelobe is above `level`. */
+INLINE uint64_t SIZED(lags_above)(const flips *w, int from, int level) {
+    uint64_t bits = 0;
+    for (int i = 0; i < 64; i += WIDTH) bits |= greater(SIZED(magnitude)(LANES(w->c2 + from + i)), SPLAT(level)) << i;
+    return bits;
+}
+
+/* A move shifts a sidelobe by at most this. */
+INLINE int SIZED(reach)(bool skew) { return skew ? 16 : 8; }
+
+/* List every lag that can hold the peak after a move. A skew sequence keeps its odd lags at zero. */
+INLINE int SIZED(list_contenders)(flips *w, int length, bool skew) {
+    int level = length <= 64 ? 0 : SIZED(greatest)(SIZED(sidelobe_peaks)(w)) - 2 * SIZED(reach)(skew), count = 0;
+    if (level <= 0) {
+        for (int k = 1 + skew; k < length; k += 1 + skew) w->lags[count++] = k;
+        return count;
     }
+    for (int k = 1; k < length; k += 64)
+        for (uint64_t bits = SIZED(lags_above)(w, k, level); bits; bits &= bits - 1) w->lags[count++] = k + __builtin_ctzll(bits);
     return count;
 }
 
-/* List every lag that can hold the peak after a move, which shifts a sidelobe by at most `reach`. */
-INLINE int SIZED(list_contenders)(flips *w, int reach, int length, bool skew) {
-    int level = SIZED(greatest)(SIZED(sidelobe_peaks)(w)) - 2 * reach;
-    return SIZED(list_lags)(w, level > 0 ? level : -1, length, length, skew);
-}
-
-/* For the flips in the vector at lane j, the peak over the listed lags. */
-INLINE lanes SIZED(peaks_after_flips)(const flips *w, int j, int count, int length, bool skew) {
+/* For the flips in the vector at lane j, the peak over these lags. */
+INLINE lanes SIZED(peaks_after_flips)(const flips *w, int j, const int *lags, int count, int length, bool skew) {
     const lane *s = w->s + j;
     lanes own = 4 * (skew ? LANES(s) * LANES(w->weight + j) : LANES(s));
     lanes peaks = LANES(w->floor + j), to_image = (lane)(length - 1) - 2 * LANES(w->number + j);
+#pragma GCC unroll 8
     for (int n = 0; n < count; n++) {
-        int k = w->lags[n];
+        int k = lags[n];
         lanes ahead = skew ? LANES(s + k) & (to_image != (lane)k) : LANES(s + k);
         peaks = larger(peaks, SIZED(magnitude)(w->c2[k] - own * (ahead + LANES(s - k))));
     }
     return peaks;
 }
 
-INLINE int SIZED(reach)(bool skew) { return skew ? 16 : 8; }
-
-static __attribute__((noinline)) void SIZED(offer_flips)(labs_search *search, int from) {
+COLD void SIZED(offer_flips)(labs_search *search, int from) {
     flips *w = search->state;
     int length = search->options.length;
     bool skew = search->options.skew;
-    int count = SIZED(list_contenders)(w, SIZED(reach)(skew), length, skew);
-    lanes peaks = SIZED(peaks_after_flips)(w, from, count, length, skew);
-    if (!SIZED(true_lanes)(peaks < (lane)(2 * search->progress.value))) return;
+    int count = SIZED(list_contenders)(w, length, skew);
+    lanes peaks = skew ? SIZED(peaks_after_flips)(w, from, w->lags, count, length, true)
+                       : SIZED(peaks_after_flips)(w, from, w->lags, count, length, false);
+    if (!greater(SPLAT(2 * search->progress.value), peaks)) return;
     for (int i = 0; i < WIDTH; i++) SIZED(offer)(search, from + i, peaks[i] / 2);
 }
 
-/* Settle every flip. A better neighbour must mend each sidelobe that is too high now, so those few
- * lags sieve out nearly all. */
+/* Pick lags whose sidelobes are above `bound`, and fill up with ones just below it. Any lag is a sound
+ * sieve, and a fixed number of them spares the processor from guessing. */
+INLINE void SIZED(pick_sieve)(const flips *w, int bound, int length, bool skew, int sieve[SIEVE_LAGS]) {
+    uint64_t above = SIZED(lags_above)(w, 1, bound);
+    uint64_t spare = SIZED(lags_above)(w, 1, bound > 4 ? bound - 4 : 0) & ~above, last_resort = skew ? 2 : 1;
+    int count = __builtin_popcountll(above);
+#pragma GCC unroll 8
+    for (int n = 0; n < SIEVE_LAGS; n++) {
+        uint64_t bits = n < count ? above : spare ? spare : last_resort;
+        sieve[n] = 1 + __builtin_ctzll(bits);
+        above &= above - 1, spare &= ~(bits & -bits);
+    }
+    for (int k = 65; k < length && count < SIEVE_LAGS; k += 64)
+        for (uint64_t bits = SIZED(lags_above)(w, k, bound); bits && count < SIEVE_LAGS; bits &= bits - 1)
+            sieve[count++] = k + __builtin_ctzll(bits);
+}
+
+/* Settle every flip. A better neighbour must mend each sidelobe that is too high now, so a few of
+ * those lags sieve out nearly all. */
 INLINE void SIZED(test_flips)(labs_search *search, bool skew) {
     flips *w = search->state;
-    int length = search->options.length, bound = 2 * (int)search->progress.value - 2, count = -1;
-    if (SIZED(true_lanes)(SIZED(sidelobe_peaks)(w) > (lane)(bound + SIZED(reach)(skew)))) return;
-    for (int j = 0; j < w->scored_span; j += WIDTH) {
-        if (count < 0) count = SIZED(list_lags)(w, bound, SIZED(SIEVE_LAGS), length, skew);
-        if (RARELY(SIZED(true_lanes)(SIZED(peaks_after_flips)(w, j, count, length, skew) <= (lane)bound))) {
+    int length = search->options.length, best = 2 * (int)search->progress.value, sieve[SIEVE_LAGS];
+    if (length > 64 && greater(SIZED(sidelobe_peaks)(w), SPLAT(best - 2 + SIZED(reach)(skew)))) return;
+    SIZED(pick_sieve)(w, best - 2, length, skew, sieve);
+    for (int j = 0; j < w->scored_span; j += WIDTH)
+        if (RARELY(greater(SPLAT(best), SIZED(peaks_after_flips)(w, j, sieve, SIEVE_LAGS, length, skew))))
             SIZED(offer_flips)(search, j);
-            count = -1; /* the list was overwritten */
-        }
-    }
 }
 
 INLINE void SIZED(test_slides)(labs_search *search) {
@@ -95,12 +113,12 @@ INLINE void SIZED(test_slides)(labs_search *search) {
             lanes after = LANES(w->c2 + k) - old * LANES(lost + k) + value * LANES(gained + k);
             peaks = larger(peaks, SIZED(magnitude)(after) & (LANES(w->number + k) < (lane)length));
         }
-        if (RARELY(!SIZED(true_lanes)(peaks >= (lane)(2 * search->progress.value))))
+        if (RARELY(!greater(peaks, SPLAT(2 * search->progress.value - 1))))
             SIZED(offer)(search, w->slide_moves + index, SIZED(greatest)(peaks) / 2);
     }
 }
 
-/* Whether the sequence is among the few whose sidelobes overshoot the bound least; better neighbours
+/* Whether the sequence is in the eighth whose sidelobes overshoot the bound least; better neighbours
  * are found almost only there. `gate` tracks that quantile of the overshoot, in 256ths. */
 INLINE bool SIZED(worth_testing)(labs_search *search) {
     flips *w = search->state;
@@ -114,6 +132,6 @@ INLINE bool SIZED(worth_testing)(labs_search *search) {
     int total = sum32(overshoot);
 #endif
     bool low = total <= w->gate >> 8;
-    w->gate += low ? 16 - search->options.tune[8] * 16 : 16;
-    return low || total <= search->options.tune[9];
+    w->gate += low ? -7 * 16 : 16;
+    return low || total <= 4; /* within one flip's reach */
 }

@@ -58,7 +58,7 @@ static bool SIZED(prepare_flips)(labs_search *search) {
     w->span = round_up(w->slide_moves, WIDTH);
     w->scored_span = o->skew ? round_up(o->length / 2 + 1, WIDTH) : w->span;
     w->tie_mask = power_of_two_from(w->slide_moves + 4 * w->margin) - 1;
-    w->stride = 4 * (w->span + WIDTH + w->margin * MAX_DRIFT);
+    w->stride = 4 * (w->span + 64 + w->margin * MAX_DRIFT / 2);
     w->safe_energy = SIZED(safe_energy)(search);
 
     size_t span = (size_t)w->span;

@@ -48,12 +48,12 @@ INLINE key SIZED(key_of)(int64_t score, int tie_breaker) { return (key)(score * 
 INLINE key SIZED(rank_flips)(labs_search *search, int shuffle, bool by_psl, bool skew) {
     flips *w = search->state;
     int length = search->options.length;
-    int count = by_psl ? SIZED(list_contenders)(w, SIZED(reach)(skew), length, skew) : 0;
+    int count = by_psl ? SIZED(list_contenders)(w, length, skew) : 0;
     const key_bits low_half = ~(key_bits){0} >> LANE_BITS;
     keys_vector least = (keys_vector){0} + KEY_MAX;
     for (int j = 0; j < w->scored_span; j += WIDTH) {
         lanes number = LANES(w->number + j);
-        lanes scores = by_psl ? SIZED(peaks_after_flips)(w, j, count, length, skew) : SIZED(energy_scores)(w, j, length, skew);
+        lanes scores = by_psl ? SIZED(peaks_after_flips)(w, j, w->lags, count, length, skew) : SIZED(energy_scores)(w, j, length, skew);
         key_bits high = (key_bits)larger(scores, larger(LANES(w->floor + j), (number == (lane)w->undo) ^ (-LANE_MAX - 1)));
         key_bits low = (key_bits)(number ^ (lane)shuffle);
         keys_vector even = (keys_vector)(high << LANE_BITS | (low & low_half));
@@ -87,7 +87,7 @@ COLD void SIZED(offer_scores)(labs_search *search, bool by_psl) {
     for (int move = w->first; move < w->first + search->moves; move++) {
         int in_vector = move % WIDTH;
         int64_t score = w->keys[move - in_vector + in_vector % 2 * WIDTH / 2 + in_vector / 2] >> LANE_BITS;
-        if (move != w->undo) SIZED(offer)(search, move, by_psl ? score / 2 : w->energy + 4 * score);
+        if (score != LANE_MAX) SIZED(offer)(search, move, by_psl ? score / 2 : w->energy + 4 * score);
     }
     for (int index = 0; search->slides && index < 4; index++) {
         int length = search->options.length;

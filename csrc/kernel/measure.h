@@ -6,7 +6,7 @@ enum { MAX_WORDS = LABS_MAX_LENGTH / 64 + 2, STAGED_ELEMENTS = 4096 };
 INLINE void pack(const int8_t *elements, int length, uint64_t *words) {
     for (int i = 0; i < length; i += 64) {
         uint64_t word = 0;
-        for (int j = 0; j < 64; j += VECTOR_BYTES) word |= sign_bits((i8s)(AT(i8s, elements + i + j) == 1)) << j;
+        for (int j = 0; j < 64; j += VECTOR_BYTES) word |= greater8(AT(i8s, elements + i + j), (i8s){0}) << j;
         words[i / 64] = length - i < 64 ? word & ((UINT64_C(1) << (length - i)) - 1) : word;
     }
     words[(length + 63) / 64] = 0;

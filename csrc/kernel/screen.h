@@ -1,7 +1,7 @@
 /* The engine for the PSL of long sequences. It steers by the sum of a high power of the sidelobes.
  * One convolution estimates every flip's change in that cost; only the most promising are scored exactly. */
 
-enum { SHORTS = VECTOR_BYTES / sizeof(int16_t), MAX_CANDIDATES = 256 };
+enum { SHORTS = VECTOR_BYTES / sizeof(int16_t), CANDIDATES = 8, STEPS_A_SCREEN = 2 };
 #define SHORTS_AT(address) AT(i16s, address)
 
 typedef struct {
@@ -11,9 +11,8 @@ typedef struct {
     float *slopes, *signs, *curvature;
     root *roots;
     int span, size, apart; /* lags in whole vectors; the convolution's n; where its second halves begin */
-    int exponent, shortlist, refresh;
     int peak;
-    int candidates[MAX_CANDIDATES], count, age;
+    int candidates[CANDIDATES], count, age;
 } screen;
 
 static bool prepare_screen(labs_search *search) {
@@ -23,7 +22,6 @@ static bool prepare_screen(labs_search *search) {
     w->span = round_up(length, WIDEST_VECTOR);
     w->size = power_of_two_from(w->span);
     w->apart = w->size + 5 * BLOCK; /* off the power of two, to spread over the cache's sets */
-    w->exponent = search->options.tune[8], w->shortlist = search->options.tune[9], w->refresh = search->options.tune[10];
 
     size_t span = (size_t)w->span;
     w->s = labs_allocate(search, 2 * span + 1, sizeof(int16_t));
@@ -76,7 +74,7 @@ INLINE uint32_t probe(const screen *w, int p, int exponent, int *peak) {
     u32s sums = {0};
     i16s peaks = {0};
     for (int k = 0; k < w->span; k += SHORTS) {
-        i16s magnitudes = magnitude_16(sidelobes_after_flip(w, p, k));
+        i16s magnitudes = abs16(sidelobes_after_flip(w, p, k));
         u32s costs = (u32s)cost_of(magnitudes, unit, exponent);
         peaks = max16(peaks, magnitudes);
         sums += ((costs & 0xFFFF) + (costs >> 16)) >> 1; /* halved, so that the longest sum fits */
@@ -91,9 +89,9 @@ INLINE void estimate_flips(screen *w, int length, int exponent) {
     uint16_t unit = cost_unit(w), *restrict below = w->below, *restrict level = w->level, *restrict above = w->above;
     for (int k = 0; k < w->span; k += SHORTS) {
         i16s c = SHORTS_AT(w->c + k);
-        AT(u16s, below + k) = cost_of(magnitude_16(c - 3), unit, exponent);
-        AT(u16s, level + k) = cost_of(magnitude_16(c), unit, exponent);
-        AT(u16s, above + k) = cost_of(magnitude_16(c + 3), unit, exponent);
+        AT(u16s, below + k) = cost_of(abs16(c - 3), unit, exponent);
+        AT(u16s, level + k) = cost_of(abs16(c), unit, exponent);
+        AT(u16s, above + k) = cost_of(abs16(c + 3), unit, exponent);
     }
     int blocks = (length + BLOCK - 1) / BLOCK;
     for (int block = 0; block < blocks; block++) {
@@ -127,14 +125,14 @@ static void shortlist(labs_search *search) {
     int first = search->options.prefix_length, end = first + search->moves, count = 0;
     float worst = __builtin_inff();
     for (int from = first; from < end; from += FLOAT_LANES)
-        for (uint64_t bits = true_lanes_32(FLOATS(estimates + from) < worst); bits; bits &= bits - 1) {
-            int p = from + __builtin_ctzll(bits) / (int)sizeof(float);
+        for (uint64_t bits = greater32((i32s){0}, FLOATS(estimates + from) < worst); bits; bits &= bits - 1) {
+            int p = from + __builtin_ctzll(bits);
             if (p >= end || estimates[p] >= worst) continue;
             if (*visited_slot(&search->visited, hash_after_flip(search, p, w->s[p]))) continue;
-            int at = count < w->shortlist ? count++ : count - 1;
+            int at = count < CANDIDATES ? count++ : count - 1;
             for (; at && estimates[w->candidates[at - 1]] > estimates[p]; at--) w->candidates[at] = w->candidates[at - 1];
             w->candidates[at] = p;
-            if (count == w->shortlist) worst = estimates[w->candidates[count - 1]];
+            if (count == CANDIDATES) worst = estimates[w->candidates[count - 1]];
         }
     w->count = count, w->age = 0;
 }
@@ -150,7 +148,7 @@ INLINE bool screen_step_with(labs_search *search, int exponent) {
     screen *w = search->state;
     int length = search->options.length;
     if (RARELY(w->peak > LABS_MAX_SCREEN_PEAK)) return false;
-    if (!w->count || w->age++ >= w->refresh) {
+    if (!w->count || ++w->age == STEPS_A_SCREEN) {
         estimate_flips(w, length, exponent);
         shortlist(search);
     }
@@ -176,16 +174,12 @@ INLINE bool screen_step_with(labs_search *search, int exponent) {
     return true;
 }
 
+/* The longer the sequence, the more sidelobes compete for the peak, and the higher the best exponent. */
 static bool screen_step(labs_search *search) {
-    switch (((screen *)search->state)->exponent) {
-    case 3: return screen_step_with(search, 3);
-    case 4: return screen_step_with(search, 4);
-    case 6: return screen_step_with(search, 6);
-    case 8: return screen_step_with(search, 8);
-    case 12: return screen_step_with(search, 12);
-    case 24: return screen_step_with(search, 24);
-    default: return screen_step_with(search, 16);
-    }
+    int length = search->options.length;
+    if (length < 700) return screen_step_with(search, 6);
+    if (length < 2500) return screen_step_with(search, 8);
+    return length < 10000 ? screen_step_with(search, 12) : screen_step_with(search, 16);
 }
 
 static void advance_screen(labs_search *search, int work) { walk(search, 1 + work / 8, load_screen, screen_step); }

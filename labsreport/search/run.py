@@ -17,7 +17,6 @@ from labsreport.sequences.measures import correlate_by_fft
 SLICE_SECONDS = 0.02  # between chances to cancel
 MAX_SEED = 2**64 - 1
 _CORRELATE_UP_TO = 400
-TUNE: list[int] = []
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -43,12 +42,6 @@ class Result:
 def make_searcher(search: Search, count_classes: bool = False) -> _core.Searcher:
     free_half = search.length // 2 + 1 if search.skew else search.length
     prefix = (search.prefix or "")[:free_half]
-    L = search.length
-    tune = TUNE or (
-        [20, 4, 945, 50, 1000, 10, 32, 2, 8, 8, 2, 0]
-        if search.solver == "screen"
-        else [20, 4, 945, 50, 0, 0, 32, 2, 8, 4, 0, 0]
-    )
     return _core.Searcher(
         search.solver,
         search.objective,
@@ -60,7 +53,6 @@ def make_searcher(search: Search, count_classes: bool = False) -> _core.Searcher
         target=-1 if search.target is None else search.target,
         max_evaluations=search.max_evaluations or 0,
         max_seconds=search.max_seconds or 0,
-        tune=tune,
         **(default_settings(search.solver, search.length) | search.settings),
     )
 

@@ -33,7 +33,7 @@ SOLVERS = {
     "exact": Solver("branch and bound", "complete"),
 }
 
-_SCREEN_FROM = 300
+_SCREEN_FROM = 272
 
 
 def fastest_solver(length: int, objective: str) -> str:
@@ -42,4 +42,4 @@ def fastest_solver(length: int, objective: str) -> str:
 
 def default_settings(solver: str, length: int) -> dict[str, int]:
     """Every setting of the core; a solver reads those that it lists."""
-    return {"walk_factor": 8, "tenure": 2 + length // 25, "population": 100}
+    return {"walk_factor": 16 if solver == "slide" else 8, "tenure": 2 + length // 25, "population": 100}

@@ -2,7 +2,7 @@
 
 import csv
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +11,18 @@ from labsreport.errors import InputError, whole_number
 from labsreport.sequences.notation import parse_sequence
 
 NOTATION = "hex-left"
+PATH = Path(__file__).with_name("catalogue.csv")
+
+
+def read_codes(path: Path) -> dict[int, tuple[int, str]]:
+    """The PSL and the text of the sequence, by length."""
+    rows = csv.DictReader(path.read_text(encoding="utf-8").splitlines())
+    return {int(row["length"]): (int(row["psl"]), row[NOTATION]) for row in rows}
 
 
 @cache
-def catalogue() -> dict[int, tuple[int, str]]:
-    """The PSL and the text of the sequence, by length."""
-    lines = files(__package__).joinpath("catalogue.csv").read_text(encoding="utf-8").splitlines()
-    return {int(row["length"]): (int(row["psl"]), row[NOTATION]) for row in csv.DictReader(lines)}
+def _codes() -> dict[int, tuple[int, str]]:
+    return read_codes(PATH)
 
 
 def best_code(length: int) -> NDArray[np.int8]:
@@ -28,9 +33,9 @@ def best_code(length: int) -> NDArray[np.int8]:
     1
     """
     length = whole_number("length", length, 2)
-    if length not in catalogue():
-        nearest = min(catalogue(), key=lambda listed: abs(listed - length))
+    if length not in _codes():
+        nearest = min(_codes(), key=lambda listed: abs(listed - length))
         raise InputError(
             f"the catalogue has no code of length {length} (the nearest is {nearest}); search for one with solve"
         )
-    return parse_sequence(catalogue()[length][1], NOTATION, length)
+    return parse_sequence(_codes()[length][1], NOTATION, length)

@@ -3,7 +3,7 @@
 import csv
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from labsreport.errors import whole_number
 
@@ -44,7 +44,7 @@ def _cell(column: str, text: str) -> object:
 
 @cache
 def _table() -> dict[int, BestKnown]:
-    lines = files(__package__).joinpath("published.csv").read_text(encoding="utf-8").splitlines()
+    lines = Path(__file__).with_name("published.csv").read_text(encoding="utf-8").splitlines()
     rows = ({column: _cell(column, text) for column, text in row.items()} for row in csv.DictReader(lines))
     return {known.length: known for known in (BestKnown(**row) for row in rows)}  # type: ignore[arg-type]
 
