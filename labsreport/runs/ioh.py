@@ -137,7 +137,7 @@ def _improvements(log: pd.DataFrame, maximise: bool) -> pd.DataFrame:
     """A log holds current values, some worse than the best so far. Keep those that beat it."""
     log = log[np.isfinite(log["value"])]
     best = (log["value"] if maximise else -log["value"]).groupby(level=0).cummax()
-    return log.iloc[np.flatnonzero(best.groupby(level=0).diff() != 0)]
+    return pd.DataFrame(log[best.groupby(level=0).diff().to_numpy() != 0])
 
 
 def _with_instance_names(runs: Runs) -> Runs:

@@ -50,8 +50,8 @@ def standard_table(
         table["run"] = run_numbers(table)
     target, value = number("target"), number("value")
     missed = value < target if maximise else value > target
-    standard = {
-        **dict(table.items()),
+    standard: dict[str, Any] = {
+        **{name: table[name] for name in IDENTITY},
         "seed": cells.seeds(given.get("seed", pd.Series(np.nan, frame.index))),
         "objective": text("objective", ""),
         "target": target,

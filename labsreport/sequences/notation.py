@@ -15,7 +15,8 @@ NOTATIONS = tuple(CODECS)
 MAX_CHARACTERS = 8 * MAX_LENGTH
 
 _AS_ASCII = str.maketrans("−‐‑‒–—―˗", "-" * 8, "\u00ad\u200b\u200e\u200f\u2060\ufeff")
-_WRAPPING = " \t\r\n\"'‘’“”`$.,;"
+_HEX = re.compile(r"(0[xX])?[0-9a-fA-F ]+")
+_WRAPPING = " \"'‘’“”`$.,;"
 # More left-out zeros than this are a wrong length, or another notation, rather than a good code.
 _MAX_UNWRITTEN_ZEROS = 15
 
@@ -71,10 +72,13 @@ def _clean(text: str, length: int | None) -> str:
             "the text mixes short and long dashes, so some may stand for several; give the length"
         )
     # NFKC also takes apart the ligature that a PDF makes of the hex digits 'ff'.
-    text = unicodedata.normalize("NFKC", text).translate(_AS_ASCII).strip(_WRAPPING)
+    text = unicodedata.normalize("NFKC", text).translate(_AS_ASCII)
+    if "..." in text:
+        raise InputError("the text has '...' in it, so part of the sequence is missing; copy all of it")
+    text = " ".join(text.split()).strip(_WRAPPING)
     if not text:
         raise InputError("the sequence is empty; write one such as ++-+")
-    return " ".join(text.split())
+    return text
 
 
 def _excerpt(text: str) -> str:
@@ -103,20 +107,21 @@ def _candidates(text: str, length: int | None) -> list[list[str]]:
     tokens = re.split(r"[ ,;]+", text)
     are_runs = len(tokens) > 1 and all(re.fullmatch(r"[1-9][0-9]?", token) for token in tokens)
     runs = ["runs-spaces"] if are_runs else []
-    hexes = [
-        name
-        for name, bits in [
-            ("hex-left", length),
-            ("hex-right", length),
-            ("skew-half-hex", (length or 0) // 2 + 1),
-        ]
-        if length is None or (bits or 0) - 4 * len(compact.lower().removeprefix("0x")) <= _MAX_UNWRITTEN_ZEROS
-    ]
+    hexes = _hex_candidates(compact, length)
     if re.fullmatch(r"(0[bB])?[01,;]+", compact) and not re.match("0[bB].?$", compact):
         return [["bits", "runs-letters", *runs], ["skew-half-bits", *hexes]]
     if are_runs and 2 * sum(len(token) == 1 for token in tokens) > len(tokens):
         return [runs, ["runs-letters"]]
     return [[*runs, "runs-letters", *hexes]]
+
+
+def _hex_candidates(digits: str, length: int | None) -> list[str]:
+    if length is None:
+        return ["hex-left", "hex-right"]
+    bits = 4 * len(digits.lower().removeprefix("0x"))
+    whole = ["hex-left", "hex-right"] if length - bits <= _MAX_UNWRITTEN_ZEROS else []
+    is_half = -8 < length // 2 + 1 - bits <= _MAX_UNWRITTEN_ZEROS  # padding fills less than a byte
+    return whole + ["skew-half-hex"] * is_half
 
 
 def _only_reading(text: str, length: int | None) -> Elements:
@@ -146,7 +151,7 @@ def _choices(readings: dict[str, Elements]) -> str:
 
 def _ask_for_length(text: str, readings: dict[str, Elements]) -> None:
     """Hex does not show its length, and any word would pass for run lengths: neither is read on a guess."""
-    if re.fullmatch(r"(0[xX])?[0-9a-fA-F ]+", text):
+    if _HEX.fullmatch(text):
         others = f", or {_choices(readings)}" if readings else ""
         raise InputError(
             f"{_excerpt(text)} can be hex-left or hex-right, which do not show their length{others}; "
@@ -167,7 +172,7 @@ def _no_reading(text: str, tiers: list[list[str]], length: int | None) -> InputE
             readings[notation] = _read(text, notation, None)
         except Unreadable as fault:
             faults.append(fault)
-    if not readings and (length is None or not re.fullmatch(r"(0[xX])?[0-9a-fA-F ]+", text)):
+    if not readings and (length is None or not _HEX.fullmatch(text)):
         return InputError(f"cannot read {_excerpt(text)} as a sequence: {faults[0]}")
     it_is = f"it can be {_choices(readings)}" if readings else "its hex digits hold more or fewer bits"
     return InputError(

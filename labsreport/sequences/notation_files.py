@@ -5,7 +5,7 @@ from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
-from labsreport.errors import InputError
+from labsreport.errors import InputError, whole_number
 from labsreport.sequences.notation import parse_sequence
 from labsreport.sequences.notation_codecs import Elements
 from labsreport.textfile import Header, find_header, is_filler, open_text, split_cells
@@ -65,10 +65,10 @@ def _roles(names: list[str]) -> list[str | None]:
 
 
 def _length(cell: str) -> int | None:
-    whole = cell.removesuffix(".0")
-    if cell and not (whole.isascii() and whole.isdigit() and 0 < len(whole.lstrip("0")) <= len(whole) < 10):
-        raise InputError(f"{cell[:40]!r} in the length column is not a length; correct it")
-    return int(whole) if cell else None
+    try:
+        return whole_number("length", float(cell), 1) if cell else None
+    except ValueError:
+        raise InputError(f"{cell[:40]!r} in the length column is not a length; correct it") from None
 
 
 def _lines(lines: list[str]) -> Iterator[_Entry]:

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from labsreport.sequences.values import MAX_LENGTH
 
 from labsreport.errors import InputError
 from labsreport.sequences.notation import MAX_CHARACTERS, NOTATIONS, format_sequence, parse_sequence
+from labsreport.sequences.values import MAX_LENGTH
 
 BARKER = [1, 1, 1, 1, 1, -1, -1, 1, 1, -1, 1, -1, 1]
 elements = st.lists(st.sampled_from([1, -1]), min_size=2, max_size=35)
@@ -127,6 +127,8 @@ def test_the_length_picks_the_notation(text, length):
         ("[[1, -1], [1, 1]]", {}, "cannot read"),
         ("[]", {}, "0 elements"),
         (" ", {}, "empty"),
+        ("\x0c", {}, "empty"),
+        ("+++--…", {}, "part of the sequence is missing"),
         ("101", {"notation": "skew-half-bits", "length": 6}, "odd length"),
         ("++", {"notation": "octal"}, "choose among"),
         ("++", {"length": MAX_LENGTH + 1}, "at most"),

@@ -22,7 +22,7 @@ def read(tmp_path):
         "\ufeff# Barker codes\r\n\r\n1101  # four\r\n+++−+\r\n",
         "# sequence\n[1, 1,\n -1, 1]\n3 1 1\n",
         "sequence\n'++-+\n1, 1, 1, -1, 1\n",
-        'Barker codes;;\n;;\nL;Code;Notation\n4;D;hex-left\n5;"[1, 1, 1, 0, 1]";\n',
+        'Barker codes;;\n;;\nL;Code;Notation\n4.0E+00;D;hex-left\n5;"[1, 1, 1, 0, 1]";\n',
         "Table 1: length and code\nlength  hex\n4       D\n5       1D\n",
     ],
 )
