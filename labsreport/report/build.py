@@ -65,7 +65,7 @@ def build_document(
             f"runs must be a Runs, not {type(runs).__name__}; use read_runs(path) or Runs(dataframe)"
         )
     if not len(runs):
-        raise InputError("there are no runs to report on")
+        raise InputError(" ".join(["there are no runs to report on.", *runs.notes]))
     analyses = [prediction_part(runs, train, validate, solver, variable), experiment_sections(runs, variable)]
     if len(runs.solvers) > 1:  # then the comparison is what the reader came for
         analyses.reverse()
@@ -78,6 +78,7 @@ def build_document(
         sections.append(Section("What these runs cannot show", [Bullets(body.omissions)]))
     who = listing(runs.solvers) if len(runs.solvers) <= 3 else counted(len(runs.solvers), "solver")
     title = runs.record.get("study", {}).get("title") or f"Run-time analysis of {who}"
+    who = f"the solver {who}" if len(runs.solvers) == 1 else who
     return Document(str(title), f"{counted(len(runs), 'run')} of {who} at {_sizes(runs)}", sections)
 
 

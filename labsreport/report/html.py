@@ -29,7 +29,9 @@ def render_html(document: Document, images: Mapping[str, bytes]) -> str:
         )
 
     def text(content: Text) -> Markup:
-        return Markup().join(piece(part) for part in pieces(content))
+        whole = "".join(piece(part) for part in pieces(content))
+        # A browser would break the line between a formula and its punctuation.
+        return Markup(re.sub(r"\(?<math.*?</math>[.,;:)]*", r'<span class="whole">\g<0></span>', whole))
 
     templates = environment("html", autoescape=True)
     templates.filters |= {

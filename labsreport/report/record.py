@@ -61,10 +61,10 @@ def _facts(runs: Runs) -> Iterator[tuple[str, str]]:
     for key, name in _STUDY_ITEMS.items():
         if key in record.get("study", {}):
             yield name, str(record["study"][key])
-    machines = record.get("machines", [])
+    machines, spellings = record.get("machines", []), {name.lower(): name for name in _LIBRARIES}
     for key in dict.fromkeys(key for machine in machines for key in machine):
         values = dict.fromkeys(str(machine[key]) for machine in machines if key in machine)
-        yield key if key == "labsreport" else key.replace("_", " ").capitalize(), _some(list(values))
+        yield spellings.get(key) or key.replace("_", " ").capitalize(), _some(list(values))
     if not machines:
         yield "Machine", "not recorded with the runs"
     versions = [f"{name} {version(name)}" for name in _LIBRARIES]

@@ -62,7 +62,7 @@ def _best_of(group: pd.DataFrame) -> dict[str, Any]:
         "length": len(best),
         "objective": run["objective"],
         "solver": run["solver"],
-        "hex": "0x" + sequences.format_sequence(best, "hex-left").removeprefix("0x"),
+        "hex": "0x" + sequences.format_sequence(best, "hex-left"),
         "psl": int(sequences.psl(best)),
         "energy": int(sequences.energy(best)),
         "merit_factor": float(sequences.merit_factor(best)),
@@ -80,15 +80,15 @@ def _verdict(best: pd.DataFrame) -> str:
     found = best["psl"].where(best["objective"] == "psl", best["energy"])
     published = best["published"].astype(float)
     relations = {
-        "equals the best published value": found == published,
-        "is better than the published value that labsreport holds": found < published,
-        "falls short of the best published value": found > published,
-        "has no published value to be held against": published.isna(),
+        "equals the best published one": found == published,
+        "is better than the published one that labsreport holds": found < published,
+        "falls short of the best published one": found > published,
+        "has no published one to be held against": published.isna(),
     }
     if (found == published).all() and best["proved"].all():
-        return f"The best sequence found is a proved optimum at {_lengths(best)}."
+        return f"The best value found is the proved optimum at {_lengths(best)}."
     clauses = [f"{words} at {_lengths(best[rows])}" for words, rows in relations.items() if rows.any()]
-    return f"The best sequence found {'; it '.join(clauses)}."
+    return f"The best value found {'; it '.join(clauses)}."
 
 
 def _lengths(rows: pd.DataFrame) -> str:
@@ -98,9 +98,8 @@ def _lengths(rows: pd.DataFrame) -> str:
 def sequence_part(runs: Runs) -> Part:
     if runs.problem != "labs":
         return Part()
-    table = runs.table.reindex(columns=runs.table.columns.union(["sequence"]))
-    usable = table["sequence"].fillna("").ne("") & table["value"].notna() & table["status"].ne("error")
-    table = table[usable & table["objective"].isin(list(_OBJECTIVES))]
+    table = runs.table.dropna(subset=["sequence", "value"]) if "sequence" in runs.table else runs.table[:0]
+    table = table[table["status"].ne("error") & table["objective"].isin(list(_OBJECTIVES))]
     if table.empty:
         return Part(omissions=["Best sequences: the runs hold no sequences."])
     best = pd.DataFrame([_best_of(group) for _, group in table.groupby(["objective", "size"])])

@@ -165,7 +165,7 @@ def test_several_solvers_are_compared_first_and_each_is_predicted():
     document = build_document(lr.Runs(pd.concat(tables)), solver="Škoda")
     assert data_of(document, "model-solvers")["solver"].tolist() == HOSTILE
     assert "better" in document.sections[1].title
-    assert "A run of Škoda at size" in document_text(document)
+    assert "A run of the solver Škoda at size" in document_text(document)
 
 
 def test_every_one_of_fifty_sizes_gets_its_panels():

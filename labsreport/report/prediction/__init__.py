@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from labsreport import analysis
-from labsreport.analysis.prediction.distribution import identify_distribution
 from labsreport.errors import InputError
 from labsreport.report.document import Part, Section, joined
 from labsreport.report.prediction.as3d import as3d_part, size_table
@@ -70,12 +69,12 @@ def _without_model(subject: Subject, reason: str) -> Part:
     parts = [Part([section], omissions=[f"{omitted}{reason}."])]
     if solved := [summary for summary in subject.summaries if summary.successes and summary.mean.value > 0]:
         finding = subject.say(
-            "At {size} {at}, {solver} spends {mean} for each success.",
+            "At {size} {at}, the runs{of_solver} spend {mean} for each success.",
             at=solved[-1].size,
             mean=subject.amount(solved[-1].mean.value),
         )
         distribution = distribution_part(
-            subject, identify_distribution(solved), [each.size for each in solved]
+            subject, analysis.identify_distribution(solved), [each.size for each in solved]
         )
         parts += [Part(findings=[finding]), distribution, restart_part(subject)]
     return joined(

@@ -131,7 +131,7 @@ def _diagnostic_blocks(subject: Subject, family: str) -> list[Block]:
 
 def _family_table(subject: Subject, distribution: Distribution, sizes: str) -> Table:
     data = pd.DataFrame([asdict(verdict) for verdict in distribution.verdicts]).sort_values(
-        "aic", kind="stable"
+        ["weight", "aic"], ascending=[False, True]
     )
     columns = [
         Column("Distribution", "family", str.capitalize),
@@ -153,16 +153,16 @@ def _family_table(subject: Subject, distribution: Distribution, sizes: str) -> T
 def _finding(subject: Subject, distribution: Distribution, sizes: str) -> Text:
     if not distribution.tested:
         return subject.say(
-            "The runs of {solver} are too few to identify a distribution; the exponential is assumed."
+            "The runs{of_solver} are too few to identify a distribution; the exponential is assumed."
         )
     if distribution.family == "empirical":
         return subject.say(
-            "None of six standard distributions fits the {effort} of {solver} (the {closest} comes closest).",
+            "None of six standard distributions fits the {effort}{of_solver} (the {closest} comes closest).",
             closest=distribution.closest,
         )
     p = next(verdict.p_value for verdict in distribution.verdicts if verdict.family == distribution.family)
     return subject.say(
-        "The {effort} that {solver} needs is consistent with the {family} distribution{test}.",
+        "The {effort}{of_solver} is consistent with the {family} distribution{test}.",
         family=distribution.family,
         test="" if p is None else f" (Anderson–Darling test at {sizes}, p-value {p_value(p)})",
     )

@@ -19,11 +19,12 @@ def method_section(subject: Subject, model: Model) -> Section:
     n = subject.terms.symbol
     blocks: list[Block] = [
         subject.say(
-            "A run of {solver} at {size} {n} succeeds when it reaches {target}, and the {effort} $x$ that it "
-            "needs is a random variable. The AS³D approach (Herzog, Brest and Bošković, Information Sciences "
-            "633, 469–490, 2023) identifies the distribution of $x$ at small {size}s, fits a trend to its "
-            r"parameter, and extrapolates. In the plain method $x$ is exponential, its rate $\lambda$ is the "
-            r"reciprocal of the mean, and a line is fitted to $\ln \lambda$ by least squares, so that",
+            "A run of the solver {solver} at {size} {n} succeeds when it reaches {target}, and the "
+            "{effort} $x$ that it needs is a random variable. The AS³D approach (Herzog, Brest and "
+            "Bošković, Information Sciences 633, 469–490, 2023) identifies the distribution of $x$ at "
+            "small {size}s, fits a trend to its parameter, and extrapolates. In the plain method $x$ is "
+            r"exponential, its rate $\lambda$ is the reciprocal of the mean, and a line is fitted to its "
+            "logarithm by least squares, so that",
             target=_targets(subject, model),
         ),
         Equation(rf"\lambda({n}) = a\,e^{{-b{n}}}, \qquad x_p = -\ln(1-p)/\lambda({n}),"),

@@ -14,7 +14,7 @@ from labsreport.report.document import Block, Calculator, Column, Figure, Part, 
 from labsreport.report.formats import duration, interval, number, percent
 from labsreport.report.prediction.cells import interval_column, spread, value_column
 from labsreport.report.prediction.plots import plot_restarts
-from labsreport.report.prediction.subject import PROBABILITY, Subject
+from labsreport.report.prediction.subject import COUNT_COLUMN, PROBABILITY, Subject
 
 _STEPS_AHEAD = 5
 _PLANNED_RUNS = 100
@@ -39,6 +39,7 @@ def _plan_row(subject: Subject, model: Model, size: int) -> dict[str, Any]:
         cost = analysis.campaign_cost(subject.runs, {size: _PLANNED_RUNS})
     return {
         "size": size,
+        **(subject.solution_count(size) if model.trend.regressors else {}),
         **spread("budget", budget),
         "assured": budget.assured,
         **spread("core_seconds", cost),
@@ -50,6 +51,7 @@ def _plan_table(subject: Subject, model: Model, data: pd.DataFrame) -> Table:
     cost, timed = f"Core time of {_PLANNED_RUNS} runs", bool(data["core_seconds"].notna().any())
     columns = [
         subject.size_column,
+        *[COUNT_COLUMN] * ("classes" in data),
         value_column("Predicted", "budget", budget),
         interval_column("budget", budget),
         Column("Assured", "assured", number, budget),
@@ -69,14 +71,23 @@ def _plan_table(subject: Subject, model: Model, data: pd.DataFrame) -> Table:
     return Table("planning-budgets", caption, data, columns)
 
 
+def _caution(row: dict[str, Any]) -> str:
+    if row.get("classes") == 1:
+        return (
+            " With a single optimal solution there, all depends on how easily that one is found, "
+            "so this prediction is among the least sure."
+        )
+    return " So wide an interval calls for more runs, at more sizes." * (
+        row["budget_high"] > _VAGUE * row["budget_low"]
+    )
+
+
 def planning_part(subject: Subject, model: Model) -> Part:
     blocks: list[Block] = []
     findings: list[Text] = []
     omissions: list[Text] = []
-    rows, reason = (
-        [],
-        f"the target changes at the next {subject.terms.size}s, and no trend carries across that",
-    )
+    rows = []
+    reason = f"the target changes at the next {subject.terms.size}s, and no trend carries across that"
     for size in next_sizes(subject, model):
         try:
             rows.append(_plan_row(subject, model, size))
@@ -85,11 +96,10 @@ def planning_part(subject: Subject, model: Model) -> Part:
     if rows:
         table, first = _plan_table(subject, model, pd.DataFrame(rows)), rows[0]
         finding = subject.say(
-            "For a {promise} chance of success at {size} {at}, a run of {solver} should be given {assured}. "
-            "This is the assured budget by the model of {train}; its best estimate is {value}, with the 95% "
-            "interval {interval}.{vague}",
-            vague=" So wide an interval calls for more runs, at more sizes."
-            * bool(first["budget_high"] > _VAGUE * first["budget_low"]),
+            "For a {promise} chance of success at {size} {at}, a run{of_solver} should be given {assured}. "
+            "This is the assured budget by the model of {train}; the best estimate is {value}, with the 95% "
+            "interval {interval}.{caution}",
+            caution=_caution(first),
             train=subject.sizes(model.train),
             promise=percent(PROBABILITY),
             at=first["size"],
@@ -98,8 +108,8 @@ def planning_part(subject: Subject, model: Model) -> Part:
             interval=interval(first["budget_low"], first["budget_high"]),
         )
         text = subject.say(
-            "{finding} {table} gives the {size}s that would continue the campaign, as far as the model "
-            "holds.",
+            "{finding} {table} gives the {size}s that would continue the campaign{alike}.",
+            alike=" and have the same target" if len(rows) < _STEPS_AHEAD and len(subject.runs.sizes) else "",
             finding=finding,
             table=table,
         )

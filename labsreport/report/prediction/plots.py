@@ -148,6 +148,8 @@ def plot_restarts(advice: RestartAdvice, ax: Axes | None = None) -> Axes:
             ax.plot(advice.cutoff, advice.expected_with_cutoff, "o", color=VERMILION, label="Best cutoff")
         log_axis(ax, "x")
         log_axis(ax, "y")
+        bottom, top = ax.get_ylim()  # a close view would make noise look like an effect
+        ax.set_ylim(min(bottom, expected.value / 2), max(top, expected.value * 2))
         ax.set(xlabel=f"Restart cutoff ({unit})", ylabel=f"{unit.capitalize()} per success")
         legend(ax)
         return ax

@@ -19,12 +19,12 @@ _BUDGET_LENGTH, _TARGET = 44, 3
 
 _STEERING = {
     "saw": (
-        "This walk moves to the neighbour of least energy, and tests the PSL of every neighbour. The "
+        "Our walk moves to the neighbour of least energy, and tests the PSL of every neighbour. The "
         "energy tells apart the many neighbours that tie on PSL, so steering by it needs far fewer "
         "evaluations than steering by the PSL itself, which is the literal reading of the paper (our "
         "solver saw-psl)."
     ),
-    "saw-psl": "This walk is the literal reading: it moves to the neighbour of least PSL.",
+    "saw-psl": "Our walk is the literal reading: it moves to the neighbour of least PSL.",
 }
 
 
@@ -36,7 +36,9 @@ def _is_comparable(subject: Subject, model: Model) -> bool:
         and subject.variable == "evaluations"
         and bool(((runs["objective"] == "psl") & (runs["target"] == _TARGET)).all())
         and model.can_predict(_BUDGET_LENGTH)
-        and not runs.reindex(columns=["skew", "prefix"]).fillna("").astype(bool).any(axis=None)
+        and not any(
+            runs[column].dropna().astype(bool).any() for column in ("skew", "prefix") if column in runs
+        )
     )
 
 
@@ -84,7 +86,7 @@ def published_part(subject: Subject, model: Model) -> Part:
     if ratios:
         times = span(ratios, lambda ratio: number(ratio, 2))
         findings.append(
-            f"At {subject.sizes(measured)} {subject.solver} succeeds {times} times as often per "
+            f"At {subject.sizes(measured)} our walk succeeds {times} times as often per "
             "evaluation as the published walk."
         )
     text = subject.say(

@@ -7,11 +7,13 @@ from typing import LiteralString
 from labsreport import analysis
 from labsreport.analysis.survival import choose_variable
 from labsreport.report.document import Column, Figure, Math, Table, Text, prose
-from labsreport.report.formats import number, size_ranges
+from labsreport.report.formats import exact, number, size_ranges
 from labsreport.report.terms import Terms, terms_of
 from labsreport.runs import Runs
 
 PROBABILITY = 0.95  # of the budgets that the prose quotes
+COUNT_COLUMN = Column(Math("c"), "classes", exact)
+COUNT_MEANING = prose("$c$ is the published number of optimal solutions, up to symmetry")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,7 @@ class Subject:
     variable: str
     terms: Terms
     summaries: Sequence[analysis.SizeSummary]
+    has_rivals: bool
 
     @property
     def effort(self) -> str:
@@ -31,6 +34,10 @@ class Subject:
     @property
     def size_column(self) -> Column:
         return Column(Math(self.terms.symbol), "size", str)
+
+    def solution_count(self, size: int) -> dict[str, float | None]:
+        """The entry of a table's row that `COUNT_COLUMN` prints."""
+        return {"classes": self.runs.sizes["classes"].get(size)}
 
     def at(self, size: int) -> Math:
         return Math(f"{self.terms.symbol} = {size}")
@@ -47,9 +54,10 @@ class Subject:
         return f"{self.terms.size}{'s' * (len(listed) > 1)} {size_ranges(listed)}"
 
     def say(self, template: LiteralString, /, **fields: "Text | int | Table | Figure") -> Text:
-        """`prose`, with the fields solver, effort, unit, per_unit, size and n filled in."""
+        """`prose`, with the fields solver, of_solver, effort, unit, per_unit, size and n filled in."""
         words: dict[str, Text] = {
             "solver": self.solver,
+            "of_solver": f" of {self.solver}" * self.has_rivals,
             "effort": self.effort,
             "unit": self.variable,
             "per_unit": f"per {self.variable.removesuffix('s')}",
@@ -66,4 +74,5 @@ def choose_subject(runs: Runs, solver: str | None, variable: str | None) -> Subj
         solver = max(runs.solvers, key=lambda name: solved.get(name, 0))
     own = runs.select(solver)
     variable = choose_variable(own, variable)
-    return Subject(own, solver, variable, terms_of(runs), analysis.summarise_sizes(own, solver, variable))
+    summaries = analysis.summarise_sizes(own, solver, variable)
+    return Subject(own, solver, variable, terms_of(runs), summaries, len(runs.solvers) > 1)

@@ -12,8 +12,8 @@ from labsreport.report.formats import fixed, listing, number, percent
 from labsreport.report.prediction.cells import interval_column, spread, value_column
 from labsreport.report.prediction.formulas import r_squared, trend_formula
 from labsreport.report.prediction.plots import plot_achieved, plot_backtest, plot_trend
-from labsreport.report.prediction.subject import PROBABILITY, Subject
-from labsreport.report.prediction.verdict import verdict
+from labsreport.report.prediction.subject import COUNT_MEANING, PROBABILITY, Subject
+from labsreport.report.prediction.validation import verdict
 
 _RIVAL_WEIGHT = 0.05  # from which the prose names a form as a rival
 
@@ -48,17 +48,13 @@ def _trend_table(subject: Subject, model: Model) -> Table:
 def _finding(subject: Subject, model: Model) -> Text:
     chosen, *others = model.trend.candidates
     rivals = [fit.name for fit in others if fit.weight >= _RIVAL_WEIGHT]
-    count = prose(
-        ", where $c$ is the published number of distinct optimal solutions at that {size}",
-        size=subject.terms.size,
-    )
     return subject.say(
-        "The {statistic} {effort} of {solver} is best described by the {form} trend {formula}{count} "
-        "({r_squared}).{rivals}",
+        "In the full model, the {statistic} {effort}{of_solver} follows the {form} trend {formula} "
+        "({r_squared}){count}.{rivals}",
         statistic=model.trend.statistic,
         form=chosen.name,
         formula=trend_formula(chosen, subject.terms.symbol),
-        count=count if model.trend.regressors else "",
+        count=(", where ", COUNT_MEANING) if model.trend.regressors else "",
         r_squared=r_squared(chosen.r_squared),
         rivals=f" The data do not rule out the {listing(rivals)} form{'s' * (len(rivals) > 1)}."
         * bool(rivals),
@@ -107,7 +103,7 @@ def backtest_part(subject: Subject, model: Model) -> Part:
         return Part(omissions=[f"Backtest: {next(reversed(backtest.skipped.values()))}."])
 
     statistic, promise = model.trend.statistic, percent(PROBABILITY)
-    effort, kept = f"{statistic.capitalize()} {subject.variable}", f"Runs within the {promise} budget"
+    effort, kept = f"{statistic.capitalize()} {subject.variable}", f"Within {promise} budget"
     data = pd.DataFrame([_backtest_row(check) for check in backtest.checks])
     columns = [
         subject.size_column,
@@ -121,7 +117,8 @@ def backtest_part(subject: Subject, model: Model) -> Part:
     ]
     caption = subject.say(
         "The backtest. Ratio is predicted over measured. The two agree if their difference is within the 95% "
-        "errors of both, so a measurement just outside the prediction's interval may still agree.{gaps}",
+        "errors of both, so a measurement just outside the prediction's interval may still agree. "
+        "The last two columns give the share of runs that succeeded within each budget.{gaps}",
         gaps=" A dash marks what the failed runs leave unknown or out of reach."
         * bool(data.isna().any(axis=None)),
     )

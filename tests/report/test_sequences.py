@@ -1,0 +1,64 @@
+"""What a report adds for binary sequences."""
+
+import matplotlib.figure
+import numpy as np
+import pandas as pd
+import pytest
+from report_helpers import document_text
+
+import labsreport as lr
+from labsreport.report import plot_autocorrelation
+from labsreport.report.build import build_document
+from labsreport.report.prediction.published import PAPER, PAPER_BUDGETS, PAPER_RATES
+from labsreport.report.sequences import sequence_part
+
+BARKER_13 = "+++++--++-+-+"
+
+
+@pytest.mark.parametrize("length", [2, 13, 5000])
+def test_the_stems_span_the_sidelobes(length):
+    sequence = np.random.default_rng(1).choice([1, -1], length)
+    sidelobes = np.correlate(sequence, sequence, "full")[length:]
+    ax = matplotlib.figure.Figure().subplots()
+    assert plot_autocorrelation(sequence, ax) is ax
+    ends = np.array(ax.collections[0].get_segments())[:, :, 1]
+    assert (ends.min(), ends.max()) == (min(sidelobes.min(), 0), max(sidelobes.max(), 0))
+    if length < 1000:
+        assert ends.sum(axis=1).tolist() == sidelobes.tolist()
+
+
+def test_a_batch_is_not_plotted():
+    with pytest.raises(lr.InputError, match="one sequence"):
+        plot_autocorrelation(np.ones((2, 5), int))
+
+
+def test_the_best_sequence_is_measured_and_held_against_the_published_value():
+    table = pd.DataFrame(
+        {
+            "size": [13, 13, 13, 5],
+            "sequence": ["+" * 13, BARKER_13, "+" * 13, "+++++"],
+            "value": [12, 1, 0, 4],
+            "status": ["limit", "success", "error", "limit"],
+        }
+    )
+    part = sequence_part(lr.Runs(table.assign(objective="psl", evaluations=1), problem="labs"))
+    listed = part.sections[0].blocks[1].data
+    assert listed[["hex", "psl", "energy"]].to_numpy().tolist() == [["0x1F", 4, 30], ["0x1F35", 1, 6]]
+    assert "equals the best published one at length 13; it falls short" in part.findings[0]
+
+
+def test_the_published_tables_follow_from_the_published_model():
+    for probability, (predicted, _) in PAPER_BUDGETS.items():
+        assert PAPER.budget(44, probability) == pytest.approx(predicted, rel=0.005)
+    for length, (predicted, _) in PAPER_RATES.items():
+        assert PAPER.rate(length) == pytest.approx(predicted, rel=0.005)
+
+
+@pytest.mark.parametrize(("solver", "shown"), [("saw", True), ("tabu", False)])
+def test_only_the_walk_stands_beside_the_published_figures(solver, shown):
+    lengths = np.repeat([41, 42, 43, 44], 2)
+    evaluations = np.tile([0.5, 1.5], 4) * 1.5 ** (lengths - 44) / (20 * PAPER_RATES[44][1])
+    table = pd.DataFrame({"solver": solver, "size": lengths, "evaluations": evaluations.round()})
+    text = document_text(build_document(lr.Runs(table.assign(objective="psl", target=3), problem="labs")))
+    assert ("Beside the published figures" in text) == shown
+    assert ("At length 44 our walk succeeds 20 times as often" in text) == shown
