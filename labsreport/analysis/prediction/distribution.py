@@ -19,6 +19,7 @@ from labsreport.errors import InputError
 
 HEAD_START = 6.0  # the AIC by which a rival must beat the exponential
 OUTCLASSED = 10.0  # a family this much AIC behind the best is no candidate
+MOST_TESTED = 100  # sizes; a sum over more would add up the small-sample error of each A²
 FEWEST_SPARE_SUCCESSES = 10  # beyond one a size, to learn a shape from
 
 
@@ -154,8 +155,9 @@ class Distribution:
 
 
 def _p_value(family: Family, sizes: Sequence[SizeSummary]) -> float | None:
-    tests = [fit.test for summary in sizes if (fit := summary.fit(family))]
-    return goodness.p_value(tests) if tests else None
+    fits = [fit for summary in sizes if (fit := summary.fit(family))]
+    stride = -(-len(fits) // MOST_TESTED)
+    return goodness.p_value(fit.test for fit in fits[::stride]) if fits else None
 
 
 def identify_distribution(sizes: Sequence[SizeSummary]) -> Distribution:

@@ -24,6 +24,7 @@ from labsreport.errors import InputError, whole_number
 from labsreport.runs import Runs
 
 MOST_BACKTESTS = 50
+BACKTEST_WORK = 20_000  # sizes, summed over all the refits
 TABULATED_SIZES = 60
 
 
@@ -74,7 +75,7 @@ class Model(Predictor):
     def backtest(self, probabilities: Sequence[float] = PROBABILITIES) -> Validation:
         """Predict each size that was run from a model fitted afresh to the smaller ones.
 
-        Of more than 50 sizes, 50 are predicted, at even steps.
+        At most 50 sizes are predicted, at even steps, and fewer if there are many hundreds.
         """
         peers = self._peers
         if len(peers) <= FEWEST_SIZES:
@@ -84,7 +85,8 @@ class Model(Predictor):
             earlier = Predictor.fit(self._source, [summary for summary in peers if summary.size < size])
             return earlier.forecast(size), earlier.plain
 
-        places = np.unique(np.linspace(FEWEST_SIZES, len(peers) - 1, MOST_BACKTESTS).round().astype(int))
+        count = min(MOST_BACKTESTS, 2 + BACKTEST_WORK // len(peers))
+        places = np.unique(np.linspace(FEWEST_SIZES, len(peers) - 1, count).round().astype(int))
         return check_sizes([peers[place] for place in places], predict, self.trend.statistic, probabilities)
 
     def trend_curve(self, up_to: int | None = None) -> TrendCurve:

@@ -13,7 +13,6 @@ from labsreport.runs import Runs
 
 SOLUTION_COUNT = "classes"  # the column of `Runs.sizes` that counts a size's distinct solutions
 SPARE_SIZES = 3  # beyond the parameters, before the count is used unasked
-GAMMA = [1.0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +44,13 @@ def row_at(regressors: Sequence[Regressor], size: int, given: Mapping[str, float
     """The regressors' values at a size, and the factor on its variance about the trend.
 
     A size's success rate is a sum over its solutions, each more or less easy to find. The fewer they are,
-    the less that averages out.
+    the less that averages out, so the variance goes as 1 / count.
     """
     row = np.array([regressor.at(size, given) for regressor in regressors])
     counts = [
         value for r, value in zip(regressors, row, strict=True) if r.column == SOLUTION_COUNT and r.logged
     ]
-    return row, float(np.exp(-GAMMA[0] * sum(counts)))
+    return row, float(np.exp(-sum(counts)))
 
 
 def values_by_size(runs: Runs, column: str) -> dict[int, float]:

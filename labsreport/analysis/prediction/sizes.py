@@ -30,11 +30,18 @@ class FamilyFit:
     """A family's maximum-likelihood fit at one size, and its Anderson-Darling test."""
 
     family: str
-    parameters: dict[str, float]
     aic: float
-    centre: float = field(repr=False)
-    shape: float = field(repr=False)
-    test: goodness.AndersonDarling = field(repr=False)
+    centre: float
+    shape: float
+    _sample: Sample = field(repr=False, compare=False)
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return FAMILIES[self.family].parameters(self.centre, self.shape)
+
+    @cached_property
+    def test(self) -> goodness.AndersonDarling:
+        return goodness.anderson_darling(self._sample, FAMILIES[self.family], self.centre, self.shape)
 
     @property
     def statistic(self) -> float:
@@ -84,18 +91,10 @@ class _FamilyFitter:
             return None
         if family not in self._fits:
             columns = (column.tolist() for column in fit_each(family, self._pool))
+            penalty = 2 if family is EXPONENTIAL else 4
             self._fits[family] = {
-                each: FamilyFit(
-                    family.name,
-                    family.parameters(centre, shape),
-                    (2 if family is EXPONENTIAL else 4) - 2 * log_likelihood,
-                    centre,
-                    shape,
-                    goodness.anderson_darling(sample, family, centre, shape),
-                )
-                for (each, sample), centre, shape, log_likelihood in zip(
-                    self._samples.items(), *columns, strict=True
-                )
+                each: FamilyFit(family.name, penalty - 2 * log_likelihood, centre, shape, self._samples[each])
+                for each, centre, shape, log_likelihood in zip(self._samples, *columns, strict=True)
             }
         return self._fits[family][size]
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from labsreport.analysis import summarise_sizes
+from labsreport.analysis import identify_distribution, summarise_sizes
 from labsreport.analysis.prediction.families import FAMILIES
 from labsreport.analysis.prediction.goodness import AndersonDarling, p_value
 from labsreport.errors import InputError
@@ -94,3 +94,8 @@ def test_too_few_runs_have_no_fit():
     assert summary.fits == {}
     with pytest.raises(InputError, match="5 successes"):
         summary.diagnostics("exponential")
+
+
+@pytest.mark.parametrize("sizes", [1, 2])
+def test_a_family_can_be_named_without_a_trend(sizes):
+    assert identify_distribution(summaries("Weibull", sizes, 1000)).family == "Weibull"

@@ -112,7 +112,7 @@ def test_stuck_runs_cap_the_probability():
     model = fit_model(table(rows["evaluations"], rows["size"], status=np.where(stuck, "stuck", "success")))
     assert model.probability(110, 1e30).value == pytest.approx(0.75, abs=0.005)
     assert holds(model.budget(110, 0.6), np.exp(11) * stats.expon.ppf(0.6 / 0.75))
-    with pytest.raises(InputError, match="25.0% of runs get stuck"):
+    with pytest.raises(InputError, match=r"25\.0% of runs get stuck"):
         model.budget(110, 0.8)
 
 
