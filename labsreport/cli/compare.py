@@ -33,23 +33,24 @@ def run(args: argparse.Namespace) -> None:
     from labsreport.analysis.experiment import compare
 
     runs = load_runs(args).select(sizes=args.sizes)
-    if not len(runs):
+    if args.sizes and not len(runs):
         raise InputError("there are no runs of those sizes; leave out --sizes or name others")
     result = compare(
         runs, *args.solvers, on=args.on, variable=args.variable, budget=args.budget, level=args.level
     )
-    show(args, _data(result), "" if args.json else _text(result, runs))
+    show(args, _data(result, runs), "" if args.json else _text(result, runs))
 
 
-def _data(result: "Comparison") -> dict[str, Any]:
+def _data(result: "Comparison", runs: "Runs") -> dict[str, Any]:
     """What is unknown or unbounded becomes null."""
     table = result.table.astype(object)
     rows = table.where(table.notna() & (table != float("inf")), None).to_dict("records")
     return {
         **{
             name: getattr(result, name)
-            for name in ("winner", "solvers", "on", "variable", "level", "budgets", "notes")
+            for name in ("winner", "solvers", "on", "variable", "level", "budgets")
         },
+        "notes": [*runs.notes, *result.notes],
         "winner_by_size": {size: result.winner_at(size) for size in result.sizes},
         "delta": result.scale and asdict(result.scale),
         "friedman": result.friedman and asdict(result.friedman),

@@ -97,11 +97,13 @@ def compare(
 def _names(runs: Runs, solvers: Sequence[str]) -> tuple[str, ...]:
     if not isinstance(runs, Runs):
         raise InputError(f"compare takes Runs, not {type(runs).__name__}; use read_runs(path) or Runs(table)")
+    if not len(runs):
+        raise InputError(" ".join(["there are no runs to compare.", *runs.notes]))
     if not all(isinstance(name, str) for name in solvers):
         raise InputError("give each solver's name as an argument of its own, as in compare(runs, 'a', 'b')")
     names = tuple(dict.fromkeys(solvers or runs.solvers))
     if len(names) < 2:
-        raise InputError(f"a comparison needs two different solvers, but there is only {list(names)}")
+        raise InputError(f"a comparison needs two different solvers, not only {names[0]!r}; add another")
     if len(names) > MAX_SOLVERS:
         raise InputError(f"{len(names)} solvers are more than the limit of {MAX_SOLVERS}; name some of them")
     return names

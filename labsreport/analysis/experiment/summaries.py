@@ -161,9 +161,9 @@ def _per_run(bench: Bench, **deltas: Floats) -> pd.DataFrame:
 def _chance_of_silence(sample: Sample) -> float:
     """The chance that all successes come this early, if each unit of effort is as likely to succeed."""
     limits = sample.spent[~sample.success & ~sample.never]
-    if not sample.successes or not len(limits):
+    if not sample.successes or len(limits) < 3:  # a run or two may only have met a busy machine
         return 1.0
-    last, limit = sample.spent[sample.success].max(), np.median(limits)  # one run that overshot is no silence
+    last, limit = sample.spent[sample.success].max(), limits.min()
     if limit <= 2 * last:
         return 1.0
     return float(

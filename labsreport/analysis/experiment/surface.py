@@ -153,7 +153,10 @@ def success_probability(
     if not surfaces:
         raise InputError(f"no run of size {size} has a trace")
     floor = max(float(bench.gaps.target[rows].max()) for rows in cells.values())
-    efforts = _efforts(list(surfaces.values()))
+    pooled = bench.sample[np.concatenate(list(cells.values()))]
+    efforts = _efforts(
+        list(surfaces.values()), pooled.spent if pooled.never.all() else pooled.spent[~pooled.never]
+    )
     alphas = _alphas(list(surfaces.values()), floor)
     return SuccessProbability(surfaces, size, bench.variable, bench.gaps.scale, alphas, efforts)
 
@@ -163,11 +166,11 @@ def _distribution(values: Floats, end: float) -> Steps:
     return Steps(x, counts.cumsum() / len(values), 0.0, end)
 
 
-def _efforts(surfaces: Sequence[Surface]) -> tuple[float, ...]:
-    """Three round efforts, spread over the time in which runs improve, and known for every solver."""
+def _efforts(surfaces: Sequence[Surface], ends: Floats) -> tuple[float, ...]:
+    """Three round efforts before any limit, from early on to the end of a typical run."""
     improved = np.concatenate([surface.progress.effort for surface in surfaces])
-    last = min(min(surface.horizon for surface in surfaces), float(np.quantile(improved, 0.9)))
-    if last <= 0:
+    last = min(min(surface.horizon for surface in surfaces), float(np.quantile(ends, 0.6)))
+    if last <= 0 or not improved.any():
         return (0.0,)
     first = min(float(np.quantile(improved[improved > 0], 0.35)), last)
     rounded = {_round_down(effort) for effort in np.geomspace(first, last, 3).tolist()}
@@ -175,10 +178,11 @@ def _efforts(surfaces: Sequence[Surface]) -> tuple[float, ...]:
 
 
 def _alphas(surfaces: Sequence[Surface], floor: float) -> tuple[float, ...]:
-    """The best level that a run was sent to and reached, and up to two more that runs pass on the way."""
+    """The level of the target or, if few runs get there, that of a good result; and two on the way."""
     seen = np.concatenate([surface.progress.delta for surface in surfaces])
-    best = max(floor, float(seen.min()))
-    levels = [best]
+    final = np.concatenate([surface.progress.delta_at(surface.horizon) for surface in surfaces])
+    final = final[np.isfinite(final)] if np.isfinite(final).any() else seen
+    levels = [max(floor, float(np.quantile(final, 0.1, method="inverted_cdf")))]
     for quantile in (0.1, 0.4):
         passed = seen[np.isfinite(seen) & (seen > 1.15 * levels[-1])]  # far enough apart to be told apart
         if len(passed):

@@ -78,15 +78,19 @@ def sqd_section(
         draw = partial(plot_distribution, final, solver=featured, terms=terms)
         figures.append(Figure("sqd-parametric", caption, draw, 2.1))
     shares = pd.Series({name: float(sample.curve.at(0)) for name, sample in data.at_size(data.size).items()})
+    finding = f"the share with δ = 0 is {extremes(shares, percent)}"
+    if not shares.any():
+        medians = rows[rows["size"] == data.size].set_index("solver")["median"]
+        finding = f"no run has δ = 0, and the median δ is {extremes(medians, show)}"
     text = prose(
         "{definition} The solution-quality distribution (SQD) in {figure} is the share of runs within a "
-        "given δ. At {size} {at}, {moment}, the share with δ = 0 is {shares}. {table} gives the statistics.",
+        "given δ. At {size} {at}, {moment}, {finding}. {table} gives the statistics.",
         definition=gap_definition(scale),
         figure=figures[0],
         size=terms.size,
         at=data.size,
         moment=moment,
-        shares=extremes(shares, percent),
+        finding=finding,
         table=table,
     )
     return Section(
@@ -101,7 +105,7 @@ def fairness_section(fairness: Fairness, comparison: Comparison, terms: Terms) -
         Column(f"Mean effort ({UNITS[variable]})", "effort"),
         Column("At the end", "final", show, "Mean δ"),
         Column("At equal effort", "equal", show, "Mean δ"),
-        *([Column("Runs with no solution yet", "unsolved")] if data["unsolved"].any() else []),
+        *([Column("Left out: no solution yet", "unsolved")] if data["unsolved"].any() else []),
     ]
     table = Table(
         "fairness",

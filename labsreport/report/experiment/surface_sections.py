@@ -99,7 +99,7 @@ def _qrtd(probability: SuccessProbability, where: str) -> Section:
             else "No level is reached by half of the runs."
         )
     else:
-        alpha = probability.alphas[0]
+        alpha = next((a for a, key in keys.items() if (data[key] < math.inf).any()), probability.alphas[-1])
         efforts = data.set_index("solver")[keys[alpha]]
         missed = list(efforts.index[efforts == math.inf])
         finding = f"For no solver do half of the runs reach {level(alpha, scale)}."

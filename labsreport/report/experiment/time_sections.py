@@ -133,6 +133,8 @@ def scaling_section(scaling: Scaling, terms: Terms) -> Section:
     noun, alone = EFFORT_NOUNS[scaling.distributions.variable], len(solvers) == 1
     statistic = "median" if all(growth.statistic == "median" for growth in solvers.values()) else "mean"
     caption = f"The {statistic} {noun} against {terms.size}, on linear, log-log and semilog axes."
+    if any(sample.successes < len(sample) for sample in scaling.distributions.samples.values()):
+        caption += f" A mean is the effort per success; a {terms.size} with almost no successes is left out."
     if alone:
         caption += (
             " The points are a selection of the successful runs; the linear axes leave out the longest."
@@ -227,7 +229,7 @@ def _growth_sentences(scaling: Scaling, terms: Terms) -> str:
 def _draw_scaling(scaling: Scaling, terms: Terms, *panels: Axes) -> None:
     for ax, axes in zip(panels, AXES.values(), strict=True):
         plot_scaling(scaling, ax, axes, terms)
-        ax.text(0.03, 0.97, axes, transform=ax.transAxes, verticalalignment="top", style="italic")
+        ax.text(1.02, 0.5, axes, transform=ax.transAxes, rotation=270, va="center", style="italic")
     for ax in panels[1:]:
         ax.legend_ = None
     for ax in panels[:-1]:

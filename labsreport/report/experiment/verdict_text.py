@@ -137,6 +137,8 @@ def friedman_sentence(comparison: Comparison) -> str:
         if test.p <= comparison.level
         else "finds no significant difference in rank"
     )
+    if test.p > comparison.level and test.instances < 5:
+        finding = "has little power on so few, and " + finding
     return (
         f"Friedman's test, which counts each of {exact(test.instances)} instances once however many runs it "
         f"has, {finding} ({p_equals(test.p)}, Kendall's W = {fixed(test.concordance)}). The mean ranks are "

@@ -73,6 +73,14 @@ def test_a_winner_with_the_worse_mean_is_said_to_have_it():
     assert re.search(r"a beats b .* but its speed-up in effort per success is only 0\.039", text)
 
 
+def test_fixed_budget_runs_are_reported_on_quality():
+    runs = traced_runs(2, 1)
+    table = runs.table.assign(target=5, best_known=5, success=False, status="limit", seconds=0.002)
+    text = words(experiment_sections(Runs(table, runs.traces)))
+    assert "No run reached a target, so there is no verdict on time." in text
+    assert "no run has δ = 0, and the median δ is 100%" in text
+
+
 def test_the_order_of_rows_changes_no_word():
     runs = traced_runs(3, 3)
     table = runs.table.sample(frac=1, random_state=0).sort_values("solver", kind="stable")
