@@ -1,6 +1,9 @@
 """Draws a figure of the document, and saves it as PDF and PNG."""
 
+import gc
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import matplotlib.figure
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -9,6 +12,19 @@ from labsreport.report.document import Figure
 from labsreport.report.style import COLUMN_WIDTH, house_style
 
 
+@contextmanager
+def _collecting_afterwards() -> Iterator[None]:
+    """Embedding a font makes so many objects that the collector would take a quarter of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collecting_afterwards()
 def render_figure(figure: Figure) -> dict[str, bytes]:
     """The figure's files by suffix. They hold no date, so the same figure gives the same bytes."""
     with house_style():

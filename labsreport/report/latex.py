@@ -16,6 +16,8 @@ from labsreport.report.formats import RAISED_RUN, lowered
 from labsreport.report.layout import column_groups, environment
 
 _PAGE_LINES = 46  # of a table's body; a longer table is continued
+_UNBROKEN_ROWS = 20
+_LINE_POINTS = 489
 _LINE_CHARACTERS = 112  # about what a line of a table holds
 
 # What pylatexenc can spell without further packages or fonts. Anything else is romanised.
@@ -112,6 +114,7 @@ class _Grid:
     groups: list[tuple[str, int, int]]  # heading, first column, last column
     headings: list[str]
     pages: list[list[list[str]]]
+    may_break: bool  # long, and sure to fit the line unshrunk: a longtable leaves no gap before it
 
 
 def _wrap_width(numeric: list[bool], widths: list[int]) -> int:
@@ -123,6 +126,13 @@ def _wrap_width(numeric: list[bool], widths: list[int]) -> int:
         if sum(wrapped) + 2 * len(widths) <= _LINE_CHARACTERS:
             return limit
     return 18
+
+
+def _points(text: Text) -> float:
+    """A bound on the width of text in a table."""
+    letters = "".join(part if isinstance(part, str) else "WW" for part in pieces(text))
+    narrow, middling = (len(re.findall(kind, letters)) for kind in (r"[ \xa0.,()\[\]-]", r"[0-9a-ln-vx-z]"))
+    return 3.6 * narrow + 5.2 * middling + 9.6 * (len(letters) - narrow - middling)
 
 
 def _pages(rows: list[list[list[str]]]) -> list[list[list[str]]]:
@@ -164,7 +174,11 @@ def _grid(table: Table) -> _Grid:
         _stacked(_heading_lines(column.heading, max(12, min(width, limit))), "b", align)
         for column, width, align in zip(columns, widths, alignment, strict=True)
     ]
-    return _Grid(alignment, groups, headings, _pages(rows))
+    natural = (
+        max(map(_points, [column.heading, *own])) + 10 for column, own in zip(columns, cells, strict=True)
+    )
+    may_break = len(rows) > _UNBROKEN_ROWS and sum(natural) <= _LINE_POINTS
+    return _Grid(alignment, groups, headings, _pages(rows), may_break)
 
 
 @cache

@@ -51,13 +51,17 @@ def plot_autocorrelation(sequence: ArrayLike, ax: Axes | None = None) -> Axes:
         return ax
 
 
+def _is_skew(table: pd.DataFrame) -> bool:
+    return "skew" in table and bool(table["skew"].all())
+
+
 def _best_of(group: pd.DataFrame) -> dict[str, Any]:
     """The run with the best value; among equals, the one whose sequence has the least energy."""
     tied = group[group["value"] == group["value"].min()].drop_duplicates("sequence").head(200)
     found = np.array([sequences.parse_sequence(text, "signs") for text in tied["sequence"]])
     index = int(np.argmin(sequences.energy(found)))
     run, best = tied.iloc[index], found[index]
-    known, skew = sequences.best_known(len(best)), bool(group.get("skew", pd.Series(False)).all())
+    known, skew = sequences.best_known(len(best)), _is_skew(group)
     return {
         "length": len(best),
         "objective": run["objective"],
@@ -121,7 +125,8 @@ def sequence_part(runs: Runs) -> Part:
     unproved = (best["published"].notna() & ~best["proved"]).any()
     caption = prose(
         "The best sequence at each length; among equals, the one of least energy. A sequence is the last $L$ "
-        "bits of its hexadecimal number, with 1 for $+1$ and 0 for $-1$.{star}",
+        "bits of its hexadecimal number, with 1 for $+1$ and 0 for $-1$.{skew}{star}",
+        skew=" Published values are those of skew-symmetric sequences." * _is_skew(table),
         star=" An asterisk marks a published value that is not proved optimal." * bool(unproved),
     )
     listed = Table("best-sequences", caption, best, columns)

@@ -155,7 +155,7 @@ class _LogTicks(ticker.Locator):
         low, high = sorted(self.axis.get_view_interval())
         room = max(3, min(self._most, self.axis.get_tick_space() + 1))
         powers = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 1)
-        for steps in ([1], [1, 3], [1, 2, 5]):
+        for steps in ([1], [1, 3], [1, 2, 5], [1, 1.5, 2, 3, 5, 7]):
             ticks = [step * 10.0**power for power in powers for step in steps]
             ticks = [tick for tick in ticks if low <= tick <= high]
             if len(ticks) >= 3:

@@ -1,10 +1,10 @@
 import matplotlib.figure
 import numpy as np
 import pytest
-from report_helpers import exponential_runs, exponential_table
 
 import labsreport as lr
 from labsreport import analysis, report
+from report_helpers import exponential_runs, exponential_table
 
 RUNS_A_SIZE = [100, 1000]
 SIZES = range(29, 47)

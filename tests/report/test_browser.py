@@ -4,12 +4,12 @@ import shutil
 
 import numpy as np
 import pytest
-from report_helpers import exponential_runs
 
 import labsreport as lr
 from labsreport.report.build import build_document
 from labsreport.report.formats import lowered, number
 from labsreport.report.html import render_html
+from report_helpers import exponential_runs
 
 TRAIN = range(10, 16)
 

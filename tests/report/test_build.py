@@ -6,6 +6,12 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
+
+import labsreport as lr
+from labsreport.report.build import build_document
+from labsreport.report.drawing import render_figure
+from labsreport.report.latex import render_latex
 from report_helpers import (
     HOSTILE,
     document_text,
@@ -15,12 +21,6 @@ from report_helpers import (
     needs_latex,
     visible_text,
 )
-from scipy import stats
-
-import labsreport as lr
-from labsreport.report.build import build_document
-from labsreport.report.drawing import render_figure
-from labsreport.report.latex import render_latex
 
 
 def data_of(document, name):

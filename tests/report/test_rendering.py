@@ -11,13 +11,13 @@ import pandas as pd
 import pytest
 from matplotlib import colors
 from PIL import Image
-from report_helpers import HOSTILE, latex_complaints, needs_latex, visible_text
 
 from labsreport.errors import InputError
 from labsreport.report.document import Bullets, Column, Document, Figure, Section, Table, prose
 from labsreport.report.folder import MANIFEST, write_document
 from labsreport.report.latex import escape
 from labsreport.report.style import legend, log_axis, plain, series
+from report_helpers import HOSTILE, latex_complaints, needs_latex, visible_text
 
 
 def draw_lines(names, ax):
@@ -57,6 +57,7 @@ def hostile(tmp_path_factory):
         table,
         figure,
         name_table([*HOSTILE, "W" * 200] * 20, "long"),
+        name_table(["W" * 38] * 60, "narrow"),
         Table("wide", "Wide.", wide, [Column(key, key, group="All") for key in wide]),
     )
     folder = tmp_path_factory.mktemp("hostile")

@@ -4,13 +4,13 @@ import matplotlib.figure
 import numpy as np
 import pandas as pd
 import pytest
-from report_helpers import document_text
 
 import labsreport as lr
 from labsreport.report import plot_autocorrelation
 from labsreport.report.build import build_document
 from labsreport.report.prediction.published import PAPER, PAPER_BUDGETS, PAPER_RATES
 from labsreport.report.sequences import sequence_part
+from report_helpers import document_text
 
 BARKER_13 = "+++++--++-+-+"
 

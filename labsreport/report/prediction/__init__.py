@@ -60,8 +60,10 @@ def _without_model(subject: Subject, reason: str) -> Part:
     """What each size shows by itself."""
     omitted = "Trend, validation, backtest and budgets: "
     table = subject.runs.table
-    if not table["success"].any() and table["target"].isna().all() and table["value"].notna().any():
-        return Part(omissions=[omitted + "the runs have no target."])
+    if not table["success"].any():
+        if table["target"].isna().all() and table["value"].notna().any():
+            return Part(omissions=[omitted + "the runs have no target."])
+        reason = "no run succeeded, so the effort has only lower bounds"
 
     by_size = size_table(subject)
     text = subject.say("{table} gives the {effort} that {solver} needs to reach its target.", table=by_size)

@@ -129,7 +129,13 @@ def as3d_part(subject: Subject, model: Model, validation: Validation | None) -> 
         *_histogram(subject, model),
         rates,
     ]
-    findings = [subject.say("On {train} the plain AS³D method gives {trend}.", train=train, trend=trend)]
+    findings = [
+        subject.say(
+            "On {train} the plain AS³D method gives the rate of success{of_solver} as {trend}.",
+            train=train,
+            trend=trend,
+        )
+    ]
     findings *= is_exponential
     title = "The plain method"
     if validation and validation.checks:

@@ -77,9 +77,8 @@ def _caution(row: dict[str, Any]) -> str:
             " With a single optimal solution there, all depends on how easily that one is found, "
             "so this prediction is among the least sure."
         )
-    return " So wide an interval calls for more runs, at more sizes." * (
-        row["budget_high"] > _VAGUE * row["budget_low"]
-    )
+    is_vague = row["budget_high"] > _VAGUE * row["budget_low"]
+    return " So wide an interval calls for more runs, at more sizes." if is_vague else ""
 
 
 def planning_part(subject: Subject, model: Model) -> Part:
