@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from simulated_solvers import traced_runs
 
 from labsreport.analysis import experiment
 from labsreport.report.experiment import experiment_sections
+from simulated_solvers import traced_runs
 
 FUNCTIONS = [
     experiment.compare,

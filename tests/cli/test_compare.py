@@ -1,6 +1,7 @@
 import json
 
 import pytest
+
 from simulated_solvers import timed_runs
 
 

@@ -154,9 +154,7 @@ def _sqt(probability: SuccessProbability, where: str) -> Section:
         for quantile in (SQT_QUANTILES[0], SQT_QUANTILES[-1])
     )
     if len(low) == 1:
-        finding = (
-            f"10% of the runs are within δ = {show(low.iloc[0])} and 90% within δ = {show(high.iloc[0])}"
-        )
+        finding = f"the 10% quantile of δ is {show(low.iloc[0])} and the 90% quantile {show(high.iloc[0])}"
     else:
         finding = (
             f"the gap from the 10% to the 90% quantile is {extremes((high - low).fillna(math.inf), show)}"

@@ -207,9 +207,7 @@ def _growth_sentences(scaling: Scaling, terms: Terms) -> str:
         elif not kinds:
             finding = f"effort does not grow significantly with the {terms.size}"
         elif len(kinds) == 1:
-            finding = (
-                f"the {AXES[kinds[0]]} diagram is clearly the straightest, which suggests {kinds[0]} growth"
-            )
+            finding = f"the {AXES[kinds[0]]} diagram is the straightest, which suggests {kinds[0]} growth"
         else:
             finding = f"these {terms.size}s do not tell {listing(kinds)} growth apart"
         groups.setdefault(finding, []).append(solver)

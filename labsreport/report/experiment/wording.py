@@ -17,7 +17,8 @@ EFFORT_NOUNS = {"evaluations": "number of evaluations", "seconds": "run time"}
 
 def effort_number(value: float, variable: str) -> str:
     """Small counts are shown whole: 24 evaluations, not 24.0."""
-    return exact(value) if variable == "evaluations" and value < 1000 and value % 1 == 0 else number(value)
+    is_count = variable == "evaluations" and value < 1000 and (value >= 10 or value % 1 == 0)
+    return exact(math.ceil(value)) if is_count else number(value)
 
 
 def effort(value: float, variable: str) -> str:

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from simulated_solvers import timed_runs, traced_runs
 
 from labsreport.analysis.experiment import Outcome, compare
 from labsreport.errors import InputError
 from labsreport.runs import Runs
+from simulated_solvers import timed_runs, traced_runs
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from simulated_solvers import traced_runs
 
 from labsreport.analysis.experiment import (
     classify,
@@ -15,6 +14,7 @@ from labsreport.analysis.experiment import (
 )
 from labsreport.errors import InputError
 from labsreport.runs import Runs, read_runs
+from simulated_solvers import traced_runs
 
 ALPHAS, EFFORTS = [0, 0.1, 0.2, 0.5], [0.5, 1, 2, 4, 6, 8]
 # Four runs towards 10, as (effort, value). The third is stuck; a limit stops the fourth at 8.

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from simulated_solvers import timed_runs
 
 from labsreport.analysis.experiment import describe_runs, scaling_diagram
 from labsreport.runs import Runs, read_runs
+from simulated_solvers import timed_runs
 
 QUANTILES = ["minimum", "lower_quartile", "median", "upper_quartile", "maximum"]
 

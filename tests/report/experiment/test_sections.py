@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure as Sheet
-from simulated_solvers import timed_runs, traced_runs
 
 from labsreport.analysis import experiment
 from labsreport.report import experiment as figures
 from labsreport.report.document import Figure, Table, pieces
 from labsreport.report.experiment import experiment_sections
 from labsreport.runs import Runs, read_runs
+from simulated_solvers import timed_runs, traced_runs
 
 
 def words(part):
