@@ -67,7 +67,7 @@ def _anytime(probability: SuccessProbability, where: str, definition: str) -> Se
             for moment, deltas in moments
         )
     text = prose(
-        "{definition}The anytime profile δ(t) is the best δ that a run has found within effort t; it is "
+        "{definition}The anytime profile δ($t$) is the best δ that a run has found within effort $t$; it is "
         "infinite before the first solution ({figure}). Its median {where} is {finding}.",
         definition=definition,
         figure=figure,
@@ -114,7 +114,7 @@ def _qrtd(probability: SuccessProbability, where: str) -> Section:
         caption = f"The effort ({UNITS[variable]}) within which half of the runs reach δ ≤ α, {where}."
         blocks.append(Table("qrtd", caption, data, [Column("Solver", "solver"), *columns]))
     text = prose(
-        "Let π(α, t) be the probability that a run reaches δ ≤ α within effort t. The qualified run-time "
+        "Let π(α, $t$) be the probability that a run reaches δ ≤ α within effort $t$. The qualified run-time "
         "distributions (QRTD) in {figure} cut it at fixed α, as far as no limit has stopped a run. "
         "{finding}",
         figure=figure,
@@ -131,8 +131,8 @@ def _timed_sqd(probability: SuccessProbability, where: str) -> Section:
         if shares.any():
             break
     text = prose(
-        "The timed solution-quality distributions in {figure} cut π(α, t) at fixed t. After {moment}, the "
-        "share of runs with {level} is {shares}.",
+        "The timed solution-quality distributions in {figure} cut π(α, $t$) at fixed $t$. After {moment}, "
+        "the share of runs with {level} is {shares}.",
         figure=figure,
         moment=round_effort(moment, probability.variable),
         level=level(alpha, probability.scale),
@@ -160,7 +160,7 @@ def _sqt(probability: SuccessProbability, where: str) -> Section:
             f"the gap from the 10% to the 90% quantile is {extremes((high - low).fillna(math.inf), show)}"
         )
     text = prose(
-        "Solution quality over time (SQT), in {figure}, cuts π(α, t) at fixed probabilities: each curve is "
+        "Solution quality over time (SQT), in {figure}, cuts π(α, $t$) at fixed probabilities: each curve is "
         "the δ that so many runs have reached. The closer the curves, the more robust the solver. After "
         "{moment}, {finding}.",
         figure=figure,

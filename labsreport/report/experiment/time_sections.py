@@ -11,7 +11,7 @@ from labsreport.analysis.experiment import Description, Scaling
 from labsreport.analysis.experiment.distributions import QUANTILES
 from labsreport.analysis.experiment.scaling import AXES, LEAST_SIZES, SolverScaling
 from labsreport.errors import InputError
-from labsreport.report.document import Column, Figure, Math, Section, Table, prose
+from labsreport.report.document import Column, Figure, Section, Table, prose
 from labsreport.report.experiment.axes import rows_height
 from labsreport.report.experiment.distribution_plots import plot_boxes, plot_distribution, plot_scaling
 from labsreport.report.experiment.wording import EFFORT_NOUNS, beyond, effort, extremes, some
@@ -151,15 +151,9 @@ def scaling_section(scaling: Scaling, terms: Terms) -> Section:
         return Section("Scaling", [text, figure])
     table = Table(
         "scaling",
-        prose(
-            "Straight lines through the scaling diagram, by least squares on the natural logarithm of the "
-            "effort. The miss is the root-mean-square error in it. With {symbol} the {size}, the "
-            "polynomial is proportional to {power} and the exponential to {base}.",
-            symbol=Math(terms.symbol),
-            size=terms.size,
-            power=Math(f"{terms.symbol}^k"),
-            base=Math(f"c^{terms.symbol}"),
-        ),
+        "Straight lines through the scaling diagram, by least squares on the natural logarithm of the "
+        "effort. The miss is the root-mean-square error in it. The degree is that of the polynomial, and "
+        f"the factor is the exponential's growth for each unit of {terms.size}.",
         pd.DataFrame(rows),
         [
             Column("Solver", "solver"),
@@ -173,8 +167,8 @@ def scaling_section(scaling: Scaling, terms: Terms) -> Section:
                 )
                 for growth, axes in AXES.items()
             ),
-            Column(Math("k"), "degree", lambda degree: number(degree, 2)),
-            Column(Math("c"), "base", _base),
+            Column("Degree", "degree", lambda degree: number(degree, 2)),
+            Column("Factor", "base", _base),
         ],
     )
     return Section("Scaling", [text, figure, table])
@@ -207,7 +201,10 @@ def _growth_sentences(scaling: Scaling, terms: Terms) -> str:
         elif not kinds:
             finding = f"effort does not grow significantly with the {terms.size}"
         elif len(kinds) == 1:
-            finding = f"the {AXES[kinds[0]]} diagram is the straightest, which suggests {kinds[0]} growth"
+            finding = (
+                f"the {AXES[kinds[0]]} diagram is the straightest, which suggests {kinds[0]} growth but "
+                "does not prove it"
+            )
         else:
             finding = f"these {terms.size}s do not tell {listing(kinds)} growth apart"
         groups.setdefault(finding, []).append(solver)
