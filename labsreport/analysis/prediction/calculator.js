@@ -12,7 +12,7 @@ const { predictBudget, predictProbability } = (() => {
     return 0.5 + (total * Math.exp((-z * z) / 2)) / Math.sqrt(2 * Math.PI);
   }
 
-  // Abramowitz and Stegun 26.7.3 and 26.7.4.
+  // A finite series, since the degrees of freedom are whole.
   function studentCdf(t, freedom) {
     const angle = Math.atan(t / Math.sqrt(freedom)), cosine = Math.cos(angle), odd = freedom % 2;
     let term = odd ? cosine : 1, total = 0;

@@ -1,6 +1,7 @@
 """What further runs will cost."""
 
 from collections.abc import Mapping
+from dataclasses import astuple
 from functools import cache
 
 import numpy as np
@@ -58,7 +59,8 @@ def campaign_cost(
     """
     runs = one_solver(runs, solver)
     samples = samples_by_size(runs.table, choose_variable(runs, "seconds"))
-    targets = Targets.of(runs)
+    # Evaluations make the better trend, since they carry none of the clock's noise.
+    targets, variable = Targets.of(runs), choose_variable(runs)
     likes: dict[float | None, int] = {}
 
     @cache
@@ -66,8 +68,8 @@ def campaign_cost(
         # A run that ends by itself stops costing, whether or not it succeeded.
         ended = runs.table["status"] != "limit"
         table = runs.table.assign(success=ended, status=np.where(ended, "success", "limit"))
-        timed = runs.with_tables(table.dropna(subset="seconds"), runs.traces.iloc[:0])
-        return fit_model(timed, variable="seconds", like=size)
+        known = runs.with_tables(table.dropna(subset=variable), runs.traces.iloc[:0])
+        return fit_model(known, variable=variable, like=size)
 
     total = np.zeros(3)
     for size, count in planned.items():
@@ -86,7 +88,8 @@ def campaign_cost(
                 model = model_like(
                     likes.setdefault(targets.best_known.get(size) if targets.stepped else None, size)
                 )
-                each = model.forecast(size).mean(limit, count)
+                unit = seconds_per_evaluation(runs, size) if variable == "evaluations" else 1.0
+                each = Estimate(*unit * np.array(astuple(model.forecast(size).mean(limit / unit, count))))
             except InputError:
                 if np.isinf(limit):
                     raise

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy import optimize, special
 
 from labsreport.analysis.prediction import goodness
 from labsreport.analysis.prediction.empirical import EmpiricalQuantiles, fit_quantiles
-from labsreport.analysis.prediction.families import EXPONENTIAL, FAMILIES, Family
+from labsreport.analysis.prediction.families import EXPONENTIAL, FAMILIES, SHIFTED_EXPONENTIAL, Family
 from labsreport.analysis.prediction.forecast import LEVELS, MEDIAN
 from labsreport.analysis.prediction.likelihood import Pool
 from labsreport.analysis.prediction.shared import TEST_LEVEL, SharedFit, fit_shared
@@ -19,6 +19,7 @@ from labsreport.errors import InputError
 
 HEAD_START = 6.0  # the AIC by which a rival must beat the exponential
 OUTCLASSED = 10.0  # a family this much AIC behind the best is no candidate
+NEGLIGIBLE_SHIFT = 0.02  # as a share of the mean at the largest size
 MOST_TESTED = 100  # sizes; a sum over more would add up the small-sample error of each A²
 FEWEST_SPARE_SUCCESSES = 10  # beyond one a size, to learn a shape from
 
@@ -28,7 +29,8 @@ class FamilyVerdict:
     """A family over all sizes.
 
     `p_value` is that of the sum of the sizes' A², or None if no size can be tested. `aic` is counted
-    from the best family's. `weight` is the family's share in the intervals.
+    from the best family's. A family is `rejected` if it fails the test or is far behind in AIC; the
+    others have a `weight` in the intervals.
     """
 
     family: str
@@ -174,25 +176,25 @@ def identify_distribution(sizes: Sequence[SizeSummary]) -> Distribution:
         for family in (FAMILIES.values() if tested else [EXPONENTIAL])
     }
     scores = {name: fit.aic - HEAD_START * (fit.family is EXPONENTIAL) for name, fit in fits.items()}
-    ranked = sorted(scores, key=scores.__getitem__)
 
+    @cache
     def passes(name: str) -> bool:
         p_value = _p_value(FAMILIES[name], sizes) if tested else None
         return p_value is None or p_value >= TEST_LEVEL
 
+    # Every solver needs a few steps to start. Many runs reveal that, but it is no reason to change family.
+    best = fits[min(scores, key=scores.__getitem__)]
+    if (
+        best.family is SHIFTED_EXPONENTIAL
+        and best.shape(at[-1]) < NEGLIGIBLE_SHIFT
+        and passes(EXPONENTIAL.name)
+    ):
+        scores[EXPONENTIAL.name] = best.aic  # the exponential is listed first, so it wins the tie
+    ranked = sorted(scores, key=scores.__getitem__)
     close = [name for name in ranked if scores[name] - scores[ranked[0]] < OUTCLASSED and not constant]
-    standing = [name for name in close if passes(name)]
-    if not standing:
-        return Distribution(
-            "empirical", ranked[0], tested, sizes, fits, {}, fit_quantiles(sizes, fits[ranked[0]])
-        )
-    weights = special.softmax([-scores[name] / 2 for name in standing])
-    return Distribution(
-        standing[0],
-        standing[0],
-        tested,
-        sizes,
-        fits,
-        dict(zip(standing, weights.tolist(), strict=True)),
-        None,
-    )
+    if not (standing := [name for name in close if passes(name)]):
+        quantiles = fit_quantiles(sizes, fits[ranked[0]])
+        return Distribution("empirical", ranked[0], tested, sizes, fits, {}, quantiles)
+    shares = special.softmax([-scores[name] / 2 for name in standing]).tolist()
+    weights = dict(zip(standing, shares, strict=True))
+    return Distribution(standing[0], standing[0], tested, sizes, fits, weights, None)

@@ -1,6 +1,6 @@
 """The Anderson-Darling test for censored runs and fitted parameters, without simulation.
 
-Under the null hypothesis A² is a weighted sum of chi-squares (Durbin 1973). The weights are the eigenvalues
+Under the null hypothesis A² is a weighted sum of chi-squares. The weights are the eigenvalues
 of the covariance of the Kaplan-Meier curve, less the part that fitting the parameters absorbs.
 """
 
@@ -81,7 +81,7 @@ def _null_weights(
 
 
 def p_value(tests: Iterable[AndersonDarling]) -> float:
-    """The p-value of one A², or of the sum of several independent ones, by Kuonen's (1999) saddlepoint."""
+    """The p-value of one A², or of the sum of several independent ones, by a saddlepoint approximation."""
     tests = list(tests)
     weights = np.concatenate([test.null_weights for test in tests])
     statistic = sum(test.statistic for test in tests) / weights.max()

@@ -18,6 +18,7 @@ from labsreport.errors import InputError, whole_number
 from labsreport.runs import Runs
 
 FEWEST_FOR_ADVICE = 10  # successes, in all and within a cutoff
+SUCCESSES_A_CORE = 5  # with fewer, the time on many cores would rest on the one or two fastest runs
 CUTOFFS_TRIED = 50
 
 
@@ -93,7 +94,7 @@ def restart_advice(
     best = int(np.argmin(np.where(proven, costs, np.inf)))
     with_cutoff = float(costs[best]) if proven.any() else expected
     factor = float(np.exp(Z * np.linalg.norm(influence)))
-    counts = [2**power for power in range(int(np.log2(sample.successes)))]  # each from two sets or more
+    counts = [2**power for power in range((sample.successes // SUCCESSES_A_CORE).bit_length())]
     on_cores = {cores: _first_success(sample, cores) for cores in counts}
     return RestartAdvice(
         size,

@@ -15,7 +15,7 @@ from labsreport.analysis.prediction.families import (
 from labsreport.analysis.prediction.likelihood import Objective, Optimum, Pool, information_matrix, maximise
 from labsreport.analysis.survival import Floats
 
-TEST_LEVEL = 0.01  # of every test on the distribution; as there are several, false alarms total about 5%
+TEST_LEVEL = 0.01  # of every test on the distribution; it is strict because there are several
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,7 @@ def _exponential(pool: Pool) -> SharedFit:
 
 
 def _adjusted_objective(family: Family, pool: Pool) -> Objective:
-    """Fitting a centre to each size makes the shape look narrow. Cox and Reid's (1987) term mends that.
+    """Fitting a centre to each size makes the shape look narrow. The Cox-Reid term mends that.
 
     Censoring makes the full term too strong, so it is scaled by the share of runs that succeeded.
     """

@@ -60,6 +60,13 @@ def test_finds_the_trend(name, effort, a, b):
     assert chosen.parameters == pytest.approx({"a": a, "b": b}, rel=0.03)
 
 
+def test_a_start_up_cost_that_fades_with_size_keeps_the_exponential():
+    rows = campaign().table
+    distribution = fit_model(table(rows["evaluations"] + 0.15, rows["size"])).distribution
+    assert min(distribution.verdicts, key=lambda verdict: verdict.aic).family == "shifted exponential"
+    assert distribution.family == "exponential"
+
+
 def test_a_drifting_shape_gets_a_trend():
     sigmas = np.repeat(0.2 * np.sqrt(SIZES), 300)
     model = fit_model(table(np.random.default_rng(1).lognormal(0, sigmas), np.repeat(SIZES, 300)))

@@ -52,7 +52,7 @@ def test_cores_against_every_set_of_runs():
     seconds = np.random.default_rng(1).lognormal(size=14)
     solved = np.arange(14) >= 4
     advice = restart_advice(at_one_size(seconds, status=np.where(solved, "success", "stuck")), 5)
-    assert [count.cores for count in advice.cores] == [1, 2, 4]
+    assert [count.cores for count in advice.cores] == [1, 2]
     for count in advice.cores:
         sets = np.array(list(combinations(range(14), count.cores)))
         won = solved[sets].any(axis=1)
