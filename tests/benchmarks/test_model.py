@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from calibration.study import SIZES, simulate
 from scipy import stats
 
+from calibration.study import SIZES, simulate
 from labsreport import analysis
 from labsreport.runs import Runs
 

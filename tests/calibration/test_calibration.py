@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from calibration.study import CASES, Outcome, calibrate
 
 

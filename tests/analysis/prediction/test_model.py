@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from calibration.study import simulate
 from scipy import stats
 
+from calibration.study import simulate
 from labsreport.analysis import fit_model
 from labsreport.errors import InputError
 from labsreport.runs import Runs

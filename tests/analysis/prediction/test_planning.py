@@ -3,9 +3,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from calibration.study import simulate
 from scipy import stats
 
+from calibration.study import simulate
 from labsreport.analysis import campaign_cost, restart_advice, seconds_per_evaluation
 from labsreport.errors import InputError
 from labsreport.runs import Runs
