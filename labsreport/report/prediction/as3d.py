@@ -68,8 +68,8 @@ def _rejections(subject: Subject, by_size: Table) -> str:
     if len(p_values) < 2:
         return ""
     return (
-        f" Tested singly at the 5% level, {(p_values < 0.05).sum()} of {len(p_values)} {subject.terms.size}s "
-        "reject the exponential distribution; chance alone would make one in twenty do so."
+        f" At the 5% level the test rejects the exponential distribution at {(p_values < 0.05).sum()} of "
+        f"{len(p_values)} {subject.terms.size}s, where chance alone would reject one in twenty."
     )
 
 

@@ -62,7 +62,7 @@ def _plan_table(subject: Subject, model: Model, data: pd.DataFrame) -> Table:
             Column("Predicted", "core_seconds", duration, cost),
             Column("95% interval", ends, lambda low, high: f"[{duration(low)}, {duration(high)}]", cost),
         ]
-    machine = " The core time is for runs without a limit, on the machine that made these runs."
+    machine = " The core time is for runs without a limit, and is predicted from the times of all these runs."
     caption = subject.say(
         "Budgets for one run of {solver} at {size}s not yet run, from the full model of {train}.{cost}",
         train=subject.sizes(model.train),

@@ -35,12 +35,13 @@ def _trend_table(subject: Subject, model: Model) -> Table:
     ]
     caption = subject.say(
         "The forms of trend, fitted to the logarithm of the {statistic} at {train}. Scatter is the "
-        "standard deviation of that logarithm about the trend, beyond sampling error. Miss is the typical "
-        "factor by which the form, fitted to the {size}s below, missed the next one. The weight, a form's "
-        "share in the predictions, rests on those misses and on a prior that favours the exponential and "
-        "the polynomial.",
+        "standard deviation of that logarithm about the trend, beyond sampling error{uneven}. Miss is the "
+        "typical factor by which the form, fitted to the {size}s below, missed the next one. The weight, a "
+        "form's share in the predictions, rests on those misses and on a prior that favours the "
+        "exponential and the polynomial.",
         statistic=model.trend.statistic,
         train=subject.sizes(model.train),
+        uneven=prose(", on average; it is larger where $c$ is small") if model.trend.regressors else "",
     )
     return Table("model-trends", caption, data, columns)
 
