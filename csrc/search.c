@@ -99,12 +99,16 @@ void labs_destroy(labs_search *search) {
     free(search);
 }
 
-labs_status labs_begin(labs_search *search, uint64_t seed, double seconds) {
+void labs_reset(labs_search *search, uint64_t seed) {
     labs_progress *progress = &search->progress;
     *progress = (labs_progress){.value = INT64_MAX, .sequence = progress->sequence, .trace = progress->trace};
     search->random = next_random(&seed); /* so that seeds a stride apart do not share a stream */
     search->walks = search->legendre_walks = search->legendre_work = search->random_work = 0;
     search->step = search->steps = 0;
+}
+
+labs_status labs_begin(labs_search *search, uint64_t seed, double seconds) {
+    labs_reset(search, seed);
     return labs_advance(search, seconds);
 }
 
@@ -112,7 +116,8 @@ labs_status labs_advance(labs_search *search, double seconds) {
     labs_progress *progress = &search->progress;
     if (!running(search)) return progress->status;
     /* Some tens of microseconds between looks at the clock, or one step if that takes longer. */
-    int work = 1 + 16384 / search->options.length, limit_hit = 0;
+    int work = 1 + 16384 / search->options.length;
+    bool limit_hit;
     double until = progress->seconds + seconds, limit = search->options.max_seconds;
     search->resumed_at = now() - progress->seconds;
     do {

@@ -11,7 +11,7 @@
 #include "visited.h"
 
 #define INLINE static inline __attribute__((always_inline))
-#define COLD static __attribute__((noinline))
+#define OUTLINED static __attribute__((noinline))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #define NO_LIMIT (INT64_MAX / 2) /* on evaluations; a step cannot overflow it */
 
@@ -27,6 +27,8 @@ typedef struct {
     bool (*prepare)(labs_search *search);
     /* Do up to `work` units, each a step or as costly as one. */
     void (*advance)(labs_search *search, int work);
+    /* Write out the sequence that the search stands on. */
+    void (*write_current)(const labs_search *search, int8_t *sequence);
 } labs_engine;
 
 typedef struct {
@@ -73,6 +75,9 @@ extern const labs_kernel labs_portable_kernel, labs_avx2_kernel, labs_avx512_ker
 
 /* Zeroed memory, aligned for any vector and freed with the search. NULL sets LABS_NO_MEMORY. */
 void *labs_allocate(labs_search *search, size_t count, size_t size);
+
+/* Forget the last run and take a new seed. */
+void labs_reset(labs_search *search, uint64_t seed);
 
 /* Record a better value, found by the `nth` evaluation of this step. If it returns true, the caller
  * writes the sequence to `progress.sequence`; false means that the run ended before that evaluation. */

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from labsreport import InputError, _core
 from labsreport.cli import main
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -28,3 +29,15 @@ def cli(capsys):
         return (status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(params=_core.KERNELS)
+def kernel(request):
+    """Runs the test once on each kernel that this processor has."""
+    before = _core.kernel_name()
+    try:
+        _core.use_kernel(request.param)
+    except InputError:
+        pytest.skip(f"this processor has no {request.param}")
+    yield request.param
+    _core.use_kernel(before)

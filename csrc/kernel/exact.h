@@ -66,11 +66,15 @@ INLINE int descend(tree *t, int depth, int value, int length, bool by_energy) {
     return by_energy ? energy : peak;
 }
 
-COLD void reach_leaf(labs_search *search, int value) {
+static void write_exact(const labs_search *search, int8_t *sequence) {
+    memcpy(sequence, ((const tree *)search->state)->s, (size_t)search->options.length);
+}
+
+OUTLINED void reach_leaf(labs_search *search, int value) {
     const tree *t = search->state;
     int length = search->options.length;
     if (search->options.count_classes && !reversal_is_first(t, length, length)) search->progress.classes++;
-    if (value < search->progress.value && labs_improve(search, value, 1)) memcpy(search->progress.sequence, t->s, (size_t)length);
+    if (value < search->progress.value && labs_improve(search, value, 1)) write_exact(search, search->progress.sequence);
 }
 
 /* Each leaf and each subtree that is cut off counts as one evaluation. */
@@ -105,4 +109,4 @@ static void advance_exact(labs_search *search, int work) {
     else explore(search, 8 * work, false);
 }
 
-static const labs_engine exact_engine = {prepare_exact, advance_exact};
+static const labs_engine exact_engine = {prepare_exact, advance_exact, write_exact};

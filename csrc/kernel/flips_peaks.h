@@ -60,7 +60,7 @@ INLINE lanes SIZED(peaks_after_flips)(const flips *w, int j, const int *lags, in
     return peaks;
 }
 
-COLD void SIZED(offer_flips)(labs_search *search, int from) {
+OUTLINED void SIZED(offer_flips)(labs_search *search, int from) {
     flips *w = search->state;
     int length = search->options.length;
     bool skew = search->options.skew;

@@ -83,22 +83,23 @@ static bool SIZED(prepare_flips)(labs_search *search) {
     return true;
 }
 
-/* Add `delta` to element p, which holds `old`: a flip, or an element that enters or leaves the window. */
-INLINE void SIZED(change)(flips *w, int p, int old, int delta) {
+/* Add `delta` to element p, which holds `old`: a flip, or an element that enters or leaves the window.
+ * A walk that needs no `energies` lets h and V go stale. */
+INLINE void SIZED(change)(flips *w, int p, int old, int delta, bool energies) {
     lane *s = w->s, *mirror = w->mirror, *c2 = w->c2, *v = w->v, *h = w->h;
     const lane *number = w->number;
-    const int span = w->span, scored_span = w->scored_span, others = w->filled - old * old;
+    const int span = w->span, others = w->filled - old * old;
     const lane once = (lane)delta, twice = (lane)(2 * delta), square = (lane)(delta * delta);
     const lane self = (lane)(delta * (delta - 2 * old));
     const lane own = (lane)(delta * (others + old * old - 2 * delta * old));
     assert(s[p] == old);
 
     /* h first: it reads the other arrays as they were, so no load waits for a store. */
-    for (int j = 0; j < scored_span; j += WIDTH)
+    for (int j = 0, end = energies ? w->scored_span : 0; j < end; j += WIDTH)
         LANES(h + j) += once * (LANES(c2 + j - p) + LANES(v + j + p)) + square * LANES(mirror + j - 2 * p) +
                         self * LANES(s + j) + ((LANES(number + j) == (lane)p) & own);
     const int block = p & -WIDTH;
-    for (int m = block; m <= block + span; m += WIDTH)
+    for (int m = block; energies && m <= block + span; m += WIDTH)
         LANES(v + m) += twice * LANES(s + m - p) + ((LANES(number + m) == (lane)(2 * p)) & square);
     for (int k = 1; k <= span; k += WIDTH) {
         int back = 1 - WIDTH - k;
@@ -110,11 +111,11 @@ INLINE void SIZED(change)(flips *w, int p, int old, int delta) {
     w->filled = others + (old + delta != 0);
 }
 
-INLINE void SIZED(flip)(flips *w, int p, int length, bool skew) {
+INLINE void SIZED(flip)(flips *w, int p, int length, bool skew, bool energies) {
     int old = w->s[p], q = length - 1 - p, image = skew ? w->s[q] : 0;
-    SIZED(change)(w, p, old, -2 * old);
+    SIZED(change)(w, p, old, -2 * old, energies);
     if (!skew || q == p) return;
-    SIZED(change)(w, q, image, -2 * image);
+    SIZED(change)(w, q, image, -2 * image, energies);
     if ((q - length / 2) % 3 == 0) w->third[length / 2 - (q - length / 2) / 3] = (lane)-image;
 }
 
@@ -138,8 +139,8 @@ INLINE int64_t SIZED(slide_score)(const flips *w, SIZED(slide) move, int length)
 
 INLINE void SIZED(make_slide)(flips *w, SIZED(slide) move) {
     int old = w->s[move.dropped];
-    SIZED(change)(w, move.dropped, old, -old);
-    SIZED(change)(w, move.added, 0, move.value);
+    SIZED(change)(w, move.dropped, old, -old, true);
+    SIZED(change)(w, move.added, 0, move.value, true);
     w->s += move.direction, w->h += move.direction, w->v += 2 * move.direction;
     w->mirror -= move.direction, w->drift += move.direction;
 
@@ -160,7 +161,7 @@ static void SIZED(load_flips)(labs_search *search) {
     int length = search->options.length, i = search->loaded++;
     if (!i && w->drift) SIZED(wipe)(w);
     int old = w->s[w->margin + i];
-    if (old != search->start[i]) SIZED(change)(w, w->margin + i, old, search->start[i] - old);
+    if (old != search->start[i]) SIZED(change)(w, w->margin + i, old, search->start[i] - old, true);
     if (search->loaded < length) return;
     for (int d = 1; search->options.skew && 3 * d <= length / 2; d++) w->third[length / 2 - d] = w->s[length / 2 + 3 * d];
     w->energy = search->start_energy;
@@ -169,7 +170,7 @@ static void SIZED(load_flips)(labs_search *search) {
 }
 
 /* Write out the current sequence, or its neighbour by `move`. */
-COLD void SIZED(write_out)(const labs_search *search, int move, int8_t *sequence) {
+OUTLINED void SIZED(write_out)(const labs_search *search, int move, int8_t *sequence) {
     const flips *w = search->state;
     int length = search->options.length;
     SIZED(slide) slide = move >= w->slide_moves ? SIZED(slide_of)(move - w->slide_moves, length) : (SIZED(slide)){0};
@@ -179,6 +180,8 @@ COLD void SIZED(write_out)(const labs_search *search, int move, int8_t *sequence
     }
     if (move != NO_MOVE && move < w->slide_moves) flip_in(search, sequence, move - w->margin);
 }
+
+static void SIZED(write_current)(const labs_search *search, int8_t *sequence) { SIZED(write_out)(search, NO_MOVE, sequence); }
 
 /* Record the neighbour by `move` if it is the best so far. Neighbours are settled in the order of their moves. */
 INLINE void SIZED(offer)(labs_search *search, int move, int64_t value) {

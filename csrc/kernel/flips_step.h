@@ -82,7 +82,7 @@ INLINE key SIZED(next_slide)(const key slides[4], key rejected, key least) {
 }
 
 /* Offer every neighbour by the objective's value that its score stands for. */
-COLD void SIZED(offer_scores)(labs_search *search, bool by_psl) {
+OUTLINED void SIZED(offer_scores)(labs_search *search, bool by_psl) {
     const flips *w = search->state;
     for (int move = w->first; move < w->first + search->moves; move++) {
         int in_vector = move % WIDTH;
@@ -137,13 +137,17 @@ INLINE bool SIZED(step)(labs_search *search, labs_solver solver, bool skew, bool
     if (RARELY(solver != LABS_SAW_PSL && w->energy > w->safe_energy)) return false;
 
     key slide_keys[4], best_flip = SIZED(rank_flips)(search, shuffle, solver == LABS_SAW_PSL, skew), best = best_flip;
+    int64_t lowest = best_flip >> LANE_BITS;
+    /* Slides lead less far than flips and cost more, so one must win by this much. */
+    const int handicap = length / 8;
     for (int index = 0; slides && index < 4; index++) {
         int move = w->slide_moves + index;
-        key own = SIZED(key_of)(SIZED(slide_score)(w, SIZED(slide_of)(index, length), length), move ^ shuffle);
-        slide_keys[index] = move == w->undo ? KEY_MAX : own;
+        int64_t score = SIZED(slide_score)(w, SIZED(slide_of)(index, length), length);
+        slide_keys[index] = move == w->undo ? KEY_MAX : SIZED(key_of)(score + handicap, move ^ shuffle);
         best = slide_keys[index] < best ? slide_keys[index] : best;
+        lowest = score < lowest ? score : lowest;
     }
-    SIZED(settle)(search, best >> LANE_BITS, solver, skew, slides);
+    SIZED(settle)(search, lowest, solver, skew, slides);
 
     int move;
     for (;;) {
@@ -158,15 +162,16 @@ INLINE bool SIZED(step)(labs_search *search, labs_solver solver, bool skew, bool
     if (slides && move >= w->slide_moves) {
         SIZED(slide) slide = SIZED(slide_of)(move - w->slide_moves, length);
         w->undo = w->slide_moves + (slide.direction > 0 ? 2 : 0) + (w->s[slide.dropped] > 0);
+        w->energy -= 4 * handicap;
         SIZED(make_slide)(w, slide);
     } else {
         w->undo = move;
-        SIZED(flip)(w, move, length, skew);
+        SIZED(flip)(w, move, length, skew, solver != LABS_SAW_PSL);
     }
-    w->energy += 4 * (int64_t)(best >> LANE_BITS);
+    if (solver != LABS_SAW_PSL) w->energy += 4 * (int64_t)(best >> LANE_BITS);
     if (solver == LABS_TABU && w->energy < search->walk_energy) {
         search->walk_energy = w->energy;
-        if (search->options.solver == LABS_MEMETIC) SIZED(write_out)(search, NO_MOVE, search->scratch);
+        if (search->options.solver == LABS_MEMETIC) SIZED(write_current)(search, search->scratch);
     }
     return true;
 }
@@ -196,4 +201,4 @@ static void SIZED(advance_flips)(labs_search *search, int work) {
 #undef WALK
 }
 
-static const labs_engine SIZED(flips_engine) = {SIZED(prepare_flips), SIZED(advance_flips)};
+static const labs_engine SIZED(flips_engine) = {SIZED(prepare_flips), SIZED(advance_flips), SIZED(write_current)};

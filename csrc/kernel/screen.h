@@ -137,10 +137,14 @@ static void shortlist(labs_search *search) {
     w->count = count, w->age = 0;
 }
 
-COLD void record_screen(labs_search *search, int p, int peak, int nth) {
+static void write_screen(const labs_search *search, int8_t *sequence) {
     const screen *w = search->state;
+    for (int i = 0; i < search->options.length; i++) sequence[i] = (int8_t)w->s[i];
+}
+
+OUTLINED void record_screen(labs_search *search, int p, int peak, int nth) {
     if (!labs_improve(search, peak, nth)) return;
-    for (int i = 0; i < search->options.length; i++) search->progress.sequence[i] = (int8_t)w->s[i];
+    write_screen(search, search->progress.sequence);
     flip_in(search, search->progress.sequence, p);
 }
 
@@ -184,4 +188,4 @@ static bool screen_step(labs_search *search) {
 
 static void advance_screen(labs_search *search, int work) { walk(search, 1 + work / 8, load_screen, screen_step); }
 
-static const labs_engine screen_engine = {prepare_screen, advance_screen};
+static const labs_engine screen_engine = {prepare_screen, advance_screen, write_screen};

@@ -3,7 +3,6 @@
 import shutil
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -14,6 +13,7 @@ from labsreport.runs.ioh_export import write_ioh
 from labsreport.runs.spreadsheet import spreadsheet_text
 from labsreport.runs.store import is_store
 from labsreport.runs.table import Runs
+from labsreport.textfile import replacing
 
 _FORMAT_OF_SUFFIX = {".csv": "csv", ".json": "json", ".zip": "ioh", "": "ioh"}
 
@@ -25,6 +25,7 @@ def export(runs: Runs, path: str | PathLike[str], format: str | None = None) -> 
     without a suffix means IOHprofiler logs. The result appears whole or not at all. It replaces a file of
     that name, but never a store, or a folder that has anything in it.
 
+    >>> from tempfile import TemporaryDirectory
     >>> runs = Runs(pd.DataFrame({"size": [10, 20], "evaluations": [150, 2100]}))
     >>> with TemporaryDirectory() as folder:
     ...     export(runs, Path(folder, "runs.csv")).name
@@ -39,22 +40,17 @@ def export(runs: Runs, path: str | PathLike[str], format: str | None = None) -> 
             f"no format is known for {path}; end it in .csv, .json or .zip, or give --format csv, json or ioh"
         )
     _check_destination(path, is_folder=format == "ioh" and path.suffix.lower() != ".zip")
-    destination = path.resolve()
-    try:
-        destination.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=destination.parent, prefix=".export-") as scratch:
-            draft = Path(scratch, "draft")
-            if format == "csv":
-                _write_csv(runs, draft)
-            elif format == "json":
-                write_json(draft, to_document(runs))
-            else:
-                write_ioh(runs, draft)
-                if path.suffix.lower() == ".zip":
-                    draft = Path(shutil.make_archive(str(draft), "zip", draft))
-            draft.replace(destination)
-    except OSError as error:
-        raise OSError(f"cannot write {path}: {error.strerror}; choose another place") from None
+    with replacing(path) as draft:
+        if format == "csv":
+            _write_csv(runs, draft)
+        elif format == "json":
+            write_json(draft, to_document(runs))
+        elif draft.suffix == ".zip":
+            logs = draft.with_suffix("")
+            write_ioh(runs, logs)
+            shutil.make_archive(str(logs), "zip", logs)
+        else:
+            write_ioh(runs, draft)
     return path
 
 

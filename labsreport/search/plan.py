@@ -51,19 +51,14 @@ def lowest_possible(length: int, objective: str, skew: bool) -> int:
     return 1 if objective == "psl" else length // 2
 
 
-def _signs(name: str, given: ArrayLike | str | None, length: int | None) -> str | None:
-    if (
-        given is None
-        or (isinstance(given, str | list | tuple | np.ndarray) and not np.size(given))
-        or str(given) == ""
-    ):
-        return None
+def _signs(name: str, given: ArrayLike | str, length: int | None) -> str:
+    if isinstance(given, str) and set(given.strip()) <= {"+", "-"}:
+        return given.strip()
     try:
-        if isinstance(given, str) and set(given.strip()) <= {"+", "-"}:
-            return given.strip()
-        elements = (
-            parse_sequence(given, length=length) if isinstance(given, str) else as_sequence(given, shortest=1)
-        )
+        if isinstance(given, str):
+            elements = parse_sequence(given, length=length)
+        else:
+            elements = as_sequence(given, shortest=0)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     return "".join(np.where(elements > 0, "+", "-"))
@@ -142,7 +137,8 @@ def plan_search(
 ) -> Search:
     """Check the arguments of a search, pick the solver for `auto`, and fill in its settings."""
     length = check_problem(length, objective, skew)
-    fixed, first = _signs("prefix", prefix, None) or "", _signs("start", start, length)
+    fixed = "" if prefix is None else _signs("prefix", prefix, None)
+    first = None if start is None else _signs("start", start, length)
     _check_given(length, skew, fixed, first)
     if solver == "auto":
         solver = fastest_solver(length, objective) if _screen_can_take(fixed, first) else "slide"

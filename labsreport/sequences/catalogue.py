@@ -36,6 +36,6 @@ def best_code(length: int) -> NDArray[np.int8]:
     if length not in _codes():
         nearest = min(_codes(), key=lambda listed: abs(listed - length))
         raise InputError(
-            f"the catalogue has no code of length {length} (the nearest is {nearest}); search for one with solve"
+            f"the catalogue has no code of length {length} (the nearest is {nearest}); find one with solve"
         )
     return parse_sequence(_codes()[length][1], NOTATION, length)

@@ -1,0 +1,77 @@
+# Every target builds .venv and the C core by itself. docs/architecture.md lists the targets.
+PYTHON ?= python3
+STUDY ?= paper
+OUT ?= $(if $(filter paper,$(STUDY)),build/report,build/$(basename $(notdir $(STUDY))))
+MINUTES ?= 10
+
+BIN := .venv/bin
+CORE := $(wildcard csrc/*.[ch] csrc/kernel/*.h) build_ffi.py setup.py
+BENCH := $(BIN)/pytest tests/benchmarks -o addopts=--import-mode=importlib --benchmark-only \
+	--benchmark-max-time=0.3 --benchmark-min-rounds=3 --benchmark-columns=min,median,rounds --benchmark-sort=fullname
+
+.PHONY: report compare test lint bench bench-compare speed catalogue test-arm test-threads fuzz clean
+
+report: .venv/core
+	$(BIN)/labsreport run "$(STUDY)" --store "$(OUT)/runs.sqlite"
+	$(BIN)/labsreport report "$(OUT)/runs.sqlite" --out "$(OUT)"
+
+compare:
+	$(MAKE) report STUDY=compare
+
+test: .venv/test
+	$(BIN)/pytest -q $(ARGS)
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/test
+	$(BENCH) --benchmark-autosave $(ARGS)
+
+bench-compare: .venv/test
+	$(BENCH) --benchmark-compare --benchmark-compare-fail=min:$(or $(TOLERANCE),30%) $(ARGS)
+
+speed: .venv/core build/textbook
+	$(BIN)/python tests/benchmarks/speed_table.py build/textbook $(ARGS)
+
+catalogue: .venv/core
+	$(BIN)/python -m labsreport.search.catalogue_search $(MINUTES) $(LENGTHS)
+
+test-arm: .venv/test
+	NATIVE_CC="aarch64-linux-gnu-gcc -O3 -static" NATIVE_RUNNER=qemu-aarch64 $(BIN)/pytest -q tests/native
+
+test-threads: .venv/test
+	NATIVE_CC="clang -O1 -fsanitize=thread" $(BIN)/pytest -q tests/native -k threads
+
+fuzz: build/fuzz
+	cd build && ./fuzz -max_total_time=$$((60 * $(MINUTES))) -max_len=64 -timeout=20
+
+clean:
+	rm -rf .venv labsreport/_core/*.so *.egg-info build/textbook build/fuzz
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/core: pyproject.toml $(CORE) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+# The extras are read from pyproject.toml, since `pip install .[extra]` would compile the core again.
+.venv/test: EXTRAS := test
+.venv/dev: EXTRAS := test dask dev
+.venv/test .venv/dev: pyproject.toml | .venv/core
+	$(BIN)/python -c "import sys, tomllib; extras = tomllib.load(open('$<', 'rb'))['project']['optional-dependencies']; \
+		print(*(need for name in sys.argv[1:] for need in extras[name]), sep='\n')" $(EXTRAS) > $@.txt
+	$(BIN)/python -m pip install --quiet --requirement $@.txt
+	@touch $@
+
+build/textbook: tests/benchmarks/textbook.c
+	@mkdir -p build
+	$(CC) -O3 -march=native -ffast-math -o $@ $<
+
+build/fuzz: tests/native/fuzz.c $(CORE)
+	@mkdir -p build
+	clang -std=c11 -O1 -g -fwrapv -ffp-contract=off -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		-Icsrc -o $@ $< csrc/*.c -lm

@@ -1,0 +1,171 @@
+"""`labsreport solve`: search for a sequence."""
+
+import argparse
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labsreport.cli.codes import add_notation_argument, beside_published
+from labsreport.cli.output import remark, show
+from labsreport.errors import InputError
+from labsreport.search import DEFAULT_SECONDS, OBJECTIVES, SOLVERS, Result, solve
+from labsreport.sequences import energy, format_sequence, merit_factor, parse_sequence, psl, read_sequences
+from labsreport.textfile import replacing
+
+_ENDINGS = {
+    "success": "",
+    "limit": "; stopped at the limit",
+    "stuck": "; the solver can go no further",
+    "interrupted": "; interrupted",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("length", type=int, metavar="LENGTH")
+    add("--objective", choices=OBJECTIVES, default="psl", help="what to minimise (default: psl)")
+    add("--target", type=int, metavar="T", help="stop at this value")
+    add(
+        "--solver",
+        choices=["auto", *SOLVERS],
+        default="auto",
+        metavar="NAME",
+        help=f"auto, {', '.join(SOLVERS)}",
+    )
+    add("--skew", action="store_true", help="keep to skew-symmetric sequences")
+    add("--prefix", metavar="SEQUENCE", help="fixed first elements, such as ++-+")
+    add("--start", metavar="SEQUENCE", help="a sequence to improve, or a file that holds one")
+    add("--seed", type=int, default=1, metavar="N", help="default: 1")
+    add("--max-evaluations", type=float, metavar="N")
+    add("--max-seconds", type=float, metavar="S", help=f"{DEFAULT_SECONDS:g} if there is no target or limit")
+    add("--workers", type=int, metavar="N", help="threads that race (default: every core)")
+    add("--out", type=Path, metavar="FILE", help="keep the best sequence so far in this file")
+    add_notation_argument(parser)
+
+
+def _read_one(path: Path | str, notation: str | None, length: int) -> NDArray[np.int8]:
+    found = read_sequences(path, notation, length)
+    if len(found) != 1:
+        raise InputError(f"{path} holds {len(found)} sequences; give a file with one")
+    return found[0]
+
+
+def _start(args: argparse.Namespace) -> NDArray[np.int8] | None:
+    if args.start is None:
+        return None
+    notation = None if args.notation == "signs" else args.notation
+    read = _read_one if os.path.isfile(args.start) else parse_sequence
+    return read(args.start, notation, args.length)
+
+
+class _Keeper:
+    """Shows each improvement, and saves it unless the file already holds something as good."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.args = args
+        self.saved = float("inf")
+        self.owes_notice = args.target is None and args.max_evaluations is None and args.max_seconds is None
+        if args.out and args.out.exists() and args.out.stat().st_size:
+            try:
+                held = _read_one(args.out, args.notation, args.length)
+            except InputError:
+                raise InputError(
+                    f"{args.out} holds something other than a sequence of length {args.length} "
+                    f"in {args.notation} notation; choose another file"
+                ) from None
+            self.saved = (psl if args.objective == "psl" else energy)(held)
+
+    def __call__(self, result: Result) -> None:
+        if self.owes_notice:  # only now, so that a mistake in the arguments gets its one line alone
+            remark(f"No target or limit: searching for up to {DEFAULT_SECONDS:g} s (see --max-seconds).")
+            self.owes_notice = False
+        if sys.stderr.isatty():
+            print(
+                f"\r\x1b[Kbest so far: {result.value:,} after {result.seconds:.1f} s", end="", file=sys.stderr
+            )
+        if self.args.out and result.value < self.saved:
+            with replacing(self.args.out) as draft:
+                draft.write_text(format_sequence(result.sequence, self.args.notation) + "\n")
+            self.saved = result.value
+
+
+@contextmanager
+def _ended_by_signals() -> Iterator[threading.Event]:
+    """An event that Ctrl-C or a scheduler's SIGTERM sets, so that the best so far is still printed."""
+    ended = threading.Event()
+    before = {
+        number: signal.signal(number, lambda *_: ended.set()) for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield ended
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+        if sys.stderr.isatty():
+            print("\r\x1b[K", end="", file=sys.stderr)
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.notation.startswith("skew") and not args.skew:
+        raise InputError(f"only a skew-symmetric sequence has a {args.notation} form; add --skew")
+    keeper = _Keeper(args)
+    with _ended_by_signals() as ended:
+        result = solve(
+            args.length,
+            args.objective,
+            args.target,
+            args.solver,
+            args.skew,
+            args.prefix,
+            args.seed,
+            args.max_evaluations,
+            args.max_seconds,
+            args.workers,
+            start=_start(args),
+            on_improvement=keeper,
+            cancelled=ended,
+        )
+    if keeper.saved < result.value:
+        remark(f"{args.out} keeps its sequence, which is better ({keeper.saved:,}).")
+    _show_result(args, result)
+
+
+def _show_result(args: argparse.Namespace, result: Result) -> None:
+    sequence = result.sequence
+    data = {
+        "sequence": format_sequence(sequence, args.notation),
+        "notation": args.notation,
+        "length": args.length,
+        "psl": psl(sequence),
+        "energy": energy(sequence),
+        "merit_factor": merit_factor(sequence),
+    }
+    for name in (
+        "objective",
+        "value",
+        "target",
+        "success",
+        "status",
+        "solver",
+        "seed",
+        "evaluations",
+        "seconds",
+    ):
+        data[name] = getattr(result, name)
+    verdict = beside_published(result.value, args.length, args.objective, args.skew)
+    measures = [
+        f"PSL {data['psl']:,}",
+        f"energy {data['energy']:,}",
+        f"merit factor {data['merit_factor']:.4f}",
+    ]
+    measures[OBJECTIVES.index(args.objective)] += f" ({verdict})"
+    missed = f", short of target {result.target}" if result.target is not None and not result.success else ""
+    effort = f"{result.solver}: {result.evaluations:,} evaluations in {result.seconds:.3g} s"
+    show(args, data, f"{data['sequence']}\n{', '.join(measures)}\n{effort}{_ENDINGS[result.status]}{missed}")

@@ -1,0 +1,75 @@
+/* Runs the C core without Python, so that it can be built under sanitizers or for another processor.
+ *
+ *   driver steps|run|threads KERNEL SOLVER OBJECTIVE LENGTH SKEW PREFIX SEED EVALUATIONS WALK_FACTOR TENURE
+ *
+ * `steps` prints the sequence after each move. Every mode ends with the trace and the best sequence.
+ * PREFIX is signs after a colon. The exit status is 77 if this processor lacks the kernel. */
+#include <pthread.h>
+#include <stdio.h>
+
+#include "search.h"
+
+static labs_options options = {.target = -1, .population = 5};
+static uint64_t seed;
+
+static void print_signs(const char *label, const int8_t *sequence) {
+    printf("%s ", label);
+    for (int i = 0; i < options.length; i++) putchar(sequence[i] > 0 ? '+' : '-');
+    putchar('\n');
+}
+
+static void print_steps(labs_search *search) {
+    int8_t *current = malloc((size_t)options.length);
+    labs_reset(search, seed);
+    while (running(search)) {
+        int before = search->step;
+        search->engine->advance(search, 1);
+        if (search->step > before) {
+            search->engine->write_current(search, current);
+            print_signs("step", current);
+        }
+    }
+    free(current);
+}
+
+static void *run(void *search) {
+    for (labs_status status = labs_begin(search, seed, 1e-4); status == LABS_RUNNING;) status = labs_advance(search, 1e-4);
+    return NULL;
+}
+
+static void *rival(void *unused) {
+    labs_search *search = labs_create(&options);
+    int64_t measures[2];
+    run(search);
+    labs_measure(search->progress.sequence, LABS_INT8, 1, options.length, measures, NULL);
+    assert(measures[options.objective] == search->progress.value);
+    labs_destroy(search);
+    return unused;
+}
+
+int main(int argc, char **argv) {
+    if (argc != 12) return 2;
+    if (!labs_use_kernel(argv[2])) return 77;
+    options.solver = atoi(argv[3]), options.objective = atoi(argv[4]);
+    options.length = atoi(argv[5]), options.skew = atoi(argv[6]);
+    for (char *sign = argv[7] + 1; *sign; sign++) *sign = *sign == '+' ? 1 : -1;
+    options.given = (int8_t *)argv[7] + 1;
+    options.given_length = options.prefix_length = (int)strlen(argv[7] + 1);
+    seed = strtoull(argv[8], NULL, 10);
+    options.max_evaluations = atoll(argv[9]), options.walk_factor = atoi(argv[10]), options.tenure = atoi(argv[11]);
+
+    pthread_t rivals[3];
+    int rival_count = strcmp(argv[1], "threads") ? 0 : 3;
+    for (int i = 0; i < rival_count; i++) pthread_create(rivals + i, NULL, rival, NULL);
+    labs_search *search = labs_create(&options);
+    if (!strcmp(argv[1], "steps")) print_steps(search);
+    else run(search);
+    for (int i = 0; i < rival_count; i++) pthread_join(rivals[i], NULL);
+
+    const labs_progress *progress = labs_progress_of(search);
+    for (int64_t i = 0; i < progress->trace_length; i++)
+        printf("trace %lld %lld\n", (long long)progress->trace[i].evaluations, (long long)progress->trace[i].value);
+    print_signs("best", progress->sequence);
+    labs_destroy(search);
+    return 0;
+}
