@@ -26,6 +26,9 @@
 #define LANES(address) AT(lanes, address)
 #define larger PASTE(max, LANE_BITS)
 #define greater PASTE(greater, LANE_BITS) /* a bit a lane */
+#define magnitude PASTE(abs, LANE_BITS)
+#define greatest PASTE(greatest, LANE_BITS)
+#define sum_of PASTE(sum, LANE_BITS)
 #define SPLAT(value) ((lanes){0} + (lane)(value))
 
 #include "flips_state.h"

@@ -2,32 +2,16 @@
 
 #define SIEVE_LAGS 8 /* each leaves about a third of the flips, so together they leave none */
 
-INLINE lanes SIZED(magnitude)(lanes values) {
-#if LANE_BITS == 16
-    return abs16(values);
-#else
-    return larger(values, -values);
-#endif
-}
-
-INLINE int SIZED(greatest)(lanes magnitudes) {
-#if LANE_BITS == 16
-    return -least32(-((i32s)larger(magnitudes, (lanes)((u32s)magnitudes >> 16)) & 0xFFFF));
-#else
-    return -least32(-magnitudes);
-#endif
-}
-
 INLINE lanes SIZED(sidelobe_peaks)(const flips *w) {
     lanes peaks = {0};
-    for (int k = 1; k <= w->span; k += WIDTH) peaks = larger(peaks, SIZED(magnitude)(LANES(w->c2 + k)));
+    for (int k = 1; k <= w->span; k += WIDTH) peaks = larger(peaks, magnitude(LANES(w->c2 + k)));
     return peaks;
 }
 
 /* A bit for each of the 64 lags from `from` whose sidelobe is above `level`. */
 INLINE uint64_t SIZED(lags_above)(const flips *w, int from, int level) {
     uint64_t bits = 0;
-    for (int i = 0; i < 64; i += WIDTH) bits |= greater(SIZED(magnitude)(LANES(w->c2 + from + i)), SPLAT(level)) << i;
+    for (int i = 0; i < 64; i += WIDTH) bits |= greater(magnitude(LANES(w->c2 + from + i)), SPLAT(level)) << i;
     return bits;
 }
 
@@ -36,7 +20,7 @@ INLINE int SIZED(reach)(bool skew) { return skew ? 16 : 8; }
 
 /* List every lag that can hold the peak after a move. A skew sequence keeps its odd lags at zero. */
 INLINE int SIZED(list_contenders)(flips *w, int length, bool skew) {
-    int level = length <= 64 ? 0 : SIZED(greatest)(SIZED(sidelobe_peaks)(w)) - 2 * SIZED(reach)(skew), count = 0;
+    int level = length <= 64 ? 0 : greatest(SIZED(sidelobe_peaks)(w)) - 2 * SIZED(reach)(skew), count = 0;
     if (level <= 0) {
         for (int k = 1 + skew; k < length; k += 1 + skew) w->lags[count++] = k;
         return count;
@@ -55,7 +39,7 @@ INLINE lanes SIZED(peaks_after_flips)(const flips *w, int j, const int *lags, in
     for (int n = 0; n < count; n++) {
         int k = lags[n];
         lanes ahead = skew ? LANES(s + k) & (to_image != (lane)k) : LANES(s + k);
-        peaks = larger(peaks, SIZED(magnitude)(w->c2[k] - own * (ahead + LANES(s - k))));
+        peaks = larger(peaks, magnitude(w->c2[k] - own * (ahead + LANES(s - k))));
     }
     return peaks;
 }
@@ -111,10 +95,10 @@ INLINE void SIZED(test_slides)(labs_search *search) {
         lanes peaks = {0};
         for (int k = 1; k < length; k += WIDTH) {
             lanes after = LANES(w->c2 + k) - old * LANES(lost + k) + value * LANES(gained + k);
-            peaks = larger(peaks, SIZED(magnitude)(after) & (LANES(w->number + k) < (lane)length));
+            peaks = larger(peaks, magnitude(after) & (LANES(w->number + k) < (lane)length));
         }
         if (RARELY(!greater(peaks, SPLAT(2 * search->progress.value - 1))))
-            SIZED(offer)(search, w->slide_moves + index, SIZED(greatest)(peaks) / 2);
+            SIZED(offer)(search, w->slide_moves + index, greatest(peaks) / 2);
     }
 }
 
@@ -125,12 +109,8 @@ INLINE bool SIZED(worth_testing)(labs_search *search) {
     lane bound = (lane)(2 * search->progress.value - 2);
     lanes overshoot = {0};
     for (int k = 1; k <= w->span; k += WIDTH)
-        overshoot += larger(SIZED(magnitude)(LANES(w->c2 + k)) - bound, (lanes){0});
-#if LANE_BITS == 16
-    int total = sum32(((i32s)overshoot & 0xFFFF) + (i32s)((u32s)overshoot >> 16));
-#else
-    int total = sum32(overshoot);
-#endif
+        overshoot += larger(magnitude(LANES(w->c2 + k)) - bound, (lanes){0});
+    int total = sum_of(overshoot);
     bool low = total <= w->gate >> 8;
     w->gate += low ? -7 * 16 : 16;
     return low || total <= 4; /* within one flip's reach */

@@ -148,11 +148,7 @@ INLINE void SIZED(make_slide)(flips *w, SIZED(slide) move) {
     const lane *inward = move.direction > 0 ? w->mirror - move.added : w->s;
     lanes sum = {0};
     for (int k = 1; k <= w->span; k += WIDTH) sum += (LANES(w->c2 + k) >> 1) * LANES(inward + k);
-#if LANE_BITS == 16
-    w->h[move.added] = (lane)sum32((i32s)sum + ((i32s)sum >> 16));
-#else
-    w->h[move.added] = sum32(sum);
-#endif
+    w->h[move.added] = (lane)sum_of(sum);
 }
 
 /* Bring one more element in line with the walk's start. */

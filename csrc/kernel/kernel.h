@@ -1,5 +1,7 @@
 /* Every algorithm, written once. A kernel_*.c file defines a few vector primitives, then includes this. */
 
+#include "reductions.h"
+
 #include "measure.h"
 #include "walk.h"
 

@@ -1,7 +1,7 @@
 /* The engine for the PSL of long sequences. It steers by the sum of a high power of the sidelobes.
  * One convolution estimates every flip's change in that cost; only the most promising are scored exactly. */
 
-enum { SHORTS = VECTOR_BYTES / sizeof(int16_t), CANDIDATES = 8, STEPS_A_SCREEN = 2 };
+enum { CANDIDATES = 8, STEPS_A_SCREEN = 2 };
 #define SHORTS_AT(address) AT(i16s, address)
 
 typedef struct {
@@ -75,11 +75,10 @@ INLINE uint32_t probe(const screen *w, int p, int exponent, int *peak) {
     i16s peaks = {0};
     for (int k = 0; k < w->span; k += SHORTS) {
         i16s magnitudes = abs16(sidelobes_after_flip(w, p, k));
-        u32s costs = (u32s)cost_of(magnitudes, unit, exponent);
         peaks = max16(peaks, magnitudes);
-        sums += ((costs & 0xFFFF) + (costs >> 16)) >> 1; /* halved, so that the longest sum fits */
+        sums += add_pairs(cost_of(magnitudes, unit, exponent)) >> 1; /* halved, so that the longest sum fits */
     }
-    *peak = greatest_16(peaks);
+    *peak = greatest16(peaks);
     return (uint32_t)sum32((i32s)sums);
 }
 

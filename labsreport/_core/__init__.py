@@ -30,7 +30,7 @@ _STATUSES = {
     lib.LABS_STUCK: "stuck",
 }
 _SIGNS_OR_BITS = (0, lib.LABS_SAW_MINUS_ONE, lib.LABS_SAW_ZERO)
-_BYTES, _INT64S = ffi.typeof("char[]"), ffi.typeof("int64_t[]")
+_BYTES, _INT64S, _PAIR = map(ffi.typeof, ("char[]", "int64_t[]", "int64_t[2]"))
 
 
 def use_kernel(name: str | None) -> None:
@@ -50,21 +50,27 @@ def compiler() -> str:
     return str(ffi.string(lib.labs_compiler()).decode().strip())
 
 
-def measure(rows: NDArray[Any], correlations: bool) -> NDArray[np.int64] | None:
-    """For each row, (PSL, energy) or the autocorrelation. None unless the elements are signs or bits."""
+def _measure(rows: NDArray[Any], measures: object, correlations: object) -> bool:
     rows = np.ascontiguousarray(rows, None if rows.dtype in _ELEMENTS else np.float64)
-    length = rows.shape[-1]
-    measures = np.empty((*rows.shape[:-1], 2), np.int64)
-    wanted = np.empty(rows.shape, np.int64) if correlations else measures
-    flags = lib.labs_measure(
-        ffi.from_buffer(_BYTES, rows),
-        _ELEMENTS[rows.dtype],
-        rows.size // length,
-        length,
-        ffi.from_buffer(_INT64S, measures),
-        ffi.from_buffer(_INT64S, wanted) if correlations else ffi.NULL,
-    )
-    return wanted if flags in _SIGNS_OR_BITS else None
+    length, elements = rows.shape[-1], ffi.from_buffer(_BYTES, rows)
+    flags = lib.labs_measure(elements, _ELEMENTS[rows.dtype], rows.size // length, length, measures, correlations)
+    return flags in _SIGNS_OR_BITS
+
+
+def psl_and_energy(rows: NDArray[Any]) -> Any:
+    """A pair of ints for one row, of arrays for many. None unless the elements are signs or bits."""
+    if rows.ndim == 1:
+        pair = ffi.new(_PAIR)
+        return pair if _measure(rows, pair, ffi.NULL) else None
+    pairs = np.empty((len(rows), 2), np.int64)
+    return pairs.T if _measure(rows, ffi.from_buffer(_INT64S, pairs), ffi.NULL) else None
+
+
+def correlate(rows: NDArray[Any]) -> NDArray[np.int64] | None:
+    """The autocorrelation of each row. None unless the elements are signs or bits."""
+    pairs, correlations = np.empty((*rows.shape[:-1], 2), np.int64), np.empty(rows.shape, np.int64)
+    is_valid = _measure(rows, ffi.from_buffer(_INT64S, pairs), ffi.from_buffer(_INT64S, correlations))
+    return correlations if is_valid else None
 
 
 class Searcher:

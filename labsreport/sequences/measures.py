@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from labsreport import _core
 from labsreport.sequences.values import as_numbers, as_sequences, refuse_elements
 
-_FFT_FROM = 6000  # the length from which the FFT beats counting bits
+_FFT_FROM = 8000  # the length from which the FFT beats counting bits
 _FFT_ELEMENTS = 2**20  # a batch goes through the FFT in pieces of this size, to bound memory
 _SAFE_TERMS = 2**14  # so many squared sidelobes fit an int64 at any length
 
@@ -31,9 +31,16 @@ def correlate_by_fft(sequences: NDArray[np.int8]) -> NDArray[np.int64]:
     return correlations.reshape(sequences.shape)
 
 
-def _count_bits(array: NDArray[Any], correlations: bool) -> NDArray[np.int64]:
-    measured = _core.measure(array, correlations)
-    return refuse_elements(array) if measured is None else measured
+def _psl_and_energy(sequences: ArrayLike) -> Any:
+    array = as_numbers(sequences)
+    length = array.shape[-1]
+    if length < _FFT_FROM:
+        pair = _core.psl_and_energy(array)
+        return refuse_elements(array) if pair is None else pair
+    sizes = np.abs(autocorrelation(array)[..., 1:])
+    parts = np.add.reduceat(sizes * sizes, np.arange(0, length - 1, _SAFE_TERMS), axis=-1)
+    pair = sizes.max(axis=-1), parts.sum(axis=-1, dtype=np.int64 if length**3 // 3 < 2**63 else object)
+    return tuple(map(int, pair)) if array.ndim == 1 else pair
 
 
 def autocorrelation(sequences: ArrayLike) -> NDArray[np.int64]:
@@ -43,7 +50,10 @@ def autocorrelation(sequences: ArrayLike) -> NDArray[np.int64]:
     [5, 0, 1, 0, 1]
     """
     array = as_numbers(sequences)
-    return _count_bits(array, True) if array.shape[-1] < _FFT_FROM else correlate_by_fft(as_sequences(array))
+    if array.shape[-1] >= _FFT_FROM:
+        return correlate_by_fft(as_sequences(array))
+    correlations = _core.correlate(array)
+    return refuse_elements(array) if correlations is None else correlations
 
 
 def psl(sequences: ArrayLike) -> Any:
@@ -52,12 +62,7 @@ def psl(sequences: ArrayLike) -> Any:
     >>> psl([1, 1, 1, -1, 1])
     1
     """
-    array = as_numbers(sequences)
-    if array.shape[-1] < _FFT_FROM:
-        peaks = _count_bits(array, False)[..., 0]
-    else:
-        peaks = np.abs(autocorrelation(array)[..., 1:]).max(axis=-1)
-    return int(peaks) if array.ndim == 1 else peaks
+    return _psl_and_energy(sequences)[0]
 
 
 def energy(sequences: ArrayLike) -> Any:
@@ -66,15 +71,7 @@ def energy(sequences: ArrayLike) -> Any:
     >>> energy([[1, 1, 1, -1, 1], [1, 1, 1, 1, 1]]).tolist()
     [2, 30]
     """
-    array = as_numbers(sequences)
-    length = array.shape[-1]
-    if length < _FFT_FROM:
-        energies = _count_bits(array, False)[..., 1]
-    else:
-        squares = autocorrelation(array)[..., 1:] ** 2
-        parts = np.add.reduceat(squares, np.arange(0, length - 1, _SAFE_TERMS), axis=-1)
-        energies = parts.sum(axis=-1, dtype=np.int64 if length**3 // 3 < 2**63 else object)
-    return int(energies) if array.ndim == 1 else energies
+    return _psl_and_energy(sequences)[1]
 
 
 def merit_factor(sequences: ArrayLike) -> Any:

@@ -15,9 +15,9 @@ def correlate(sequence):
     return np.correlate(wide, wide, "full")[len(wide) - 1 :]
 
 
-@pytest.mark.parametrize("length", [2, 3, 63, 64, 65, 127, 128, 129, 4095, 4096, 4097, 5999, 6000, 8191])
+@pytest.mark.parametrize("length", [2, 3, 63, 64, 65, 127, 128, 129, 1000, 1023, 1024, 1025, 7999, 8000, 8191])
 def test_measures_equal_numpy(kernel, length):
-    batch = np.random.default_rng(length).choice([1, -1], (3, length))
+    batch = np.random.default_rng(length).choice([1, -1], (3 + 2000 // length, length))
     batch[0] = 1
     expected = np.array([correlate(row) for row in batch])
     assert np.array_equal(lr.autocorrelation(batch), expected)
@@ -55,7 +55,7 @@ def test_an_empty_batch_has_no_measures():
     assert lr.psl(np.empty((0, 8))).shape == (0,)
 
 
-@pytest.mark.parametrize("length", [4, 7000])
+@pytest.mark.parametrize("length", [4, 9000])
 @pytest.mark.parametrize(
     ("wrong", "dtype"),
     [
