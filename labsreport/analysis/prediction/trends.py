@@ -4,7 +4,7 @@ A size's log effort scatters about the trend by its sampling variance plus τ²,
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ _FORMULAS = {
 }
 PRIORS = {"exponential": 0.4, "polynomial": 0.3, "root-exponential": 0.2, "linear": 0.1}
 STEEPEST_LINE = 12.0  # the log of its growth; beyond it a line is at zero at the first size
+ODDS_ON_UNEVEN = 10
 NEGLIGIBLE = 1e-3  # weight
 NO_SCATTER_PRIOR = 0.25  # the prior probability of τ = 0; the rest is half-Cauchy with scale 1
 
@@ -107,7 +108,7 @@ class TrendFit:
         growth, slope = fit.form.growth(size, fit.coefficients[1])
         row = np.array([1, slope, *(regressors - fit.regressor_means)])
         centre = fit.coefficients[0] + growth + row[2:] @ fit.coefficients[2:]
-        own_scatter = self.scatter**2 * unevenness / fit.mean_unevenness
+        own_scatter = self.scatter**2 * (unevenness / fit.mean_unevenness if fit.mean_unevenness else 1)
         return float(centre), float(row @ fit.covariance @ row + own_scatter)
 
 
@@ -119,6 +120,7 @@ class Trend:
     regressors: tuple[str, ...]
     candidates: tuple[TrendFit, ...]
     freedom: int
+    uneven: bool  # whether the scatter falls as the number of solutions rises
 
     @property
     def chosen(self) -> TrendFit:
@@ -139,7 +141,7 @@ class _Regression:
     coefficients: Floats  # the log effort at the first size, the rise, and one a regressor
     covariance: Floats
     regressor_means: Floats
-    mean_unevenness: float
+    mean_unevenness: float | None  # None if the scatter is the same at all sizes
     scatter: float
     score: float
     miss: float
@@ -147,11 +149,12 @@ class _Regression:
 
 
 def fit_trend(observed: Observations, statistic: str, regressors: tuple[str, ...]) -> Trend:
-    """Fit every form. Efforts that fall with size get no line, which would pass zero."""
-    fits = [_regress(name, observed, 0.0) for name in SCALES]
-    if (rise := fits[0].coefficients[1]) > 0:
-        fits.append(_regress("linear", observed, min(rise, STEEPEST_LINE)))
-    fits.sort(key=lambda fit: -fit.score)
+    """Fit every form. The scatter follows `unevenness`, unless the sizes clearly favour an even one."""
+    fits, uneven = _regress_all(observed), bool(np.ptp(observed.unevenness))
+    if uneven:
+        even = _regress_all(replace(observed, unevenness=np.ones(len(observed.sizes))))
+        if even[0].score > fits[0].score + np.log(ODDS_ON_UNEVEN):
+            fits, uneven = [replace(fit, mean_unevenness=None) for fit in even], False
     candidates = []
     for fit, weight in zip(fits, special.softmax([fit.score for fit in fits]), strict=True):
         start, rise, *slopes = fit.coefficients.tolist()
@@ -160,7 +163,15 @@ def fit_trend(observed: Observations, statistic: str, regressors: tuple[str, ...
         candidates.append(
             TrendFit(fit.form.name, parameters, float(weight), fit.miss, fit.r_squared, fit.scatter, fit)
         )
-    return Trend(statistic, regressors, tuple(candidates), len(observed.sizes) - 2 - len(regressors))
+    return Trend(statistic, regressors, tuple(candidates), len(observed.sizes) - 2 - len(regressors), uneven)
+
+
+def _regress_all(observed: Observations) -> list[_Regression]:
+    """Best first. Efforts that fall with size get no line, which would pass zero."""
+    fits = [_regress(name, observed, 0.0) for name in SCALES]
+    if (rise := fits[0].coefficients[1]) > 0:
+        fits.append(_regress("linear", observed, min(rise, STEEPEST_LINE)))
+    return sorted(fits, key=lambda fit: -fit.score)
 
 
 def _regress(name: str, observed: Observations, rise: float) -> _Regression:

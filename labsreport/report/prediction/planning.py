@@ -71,14 +71,15 @@ def _plan_table(subject: Subject, model: Model, data: pd.DataFrame) -> Table:
     return Table("planning-budgets", caption, data, columns)
 
 
-def _caution(row: dict[str, Any]) -> str:
-    if row.get("classes") == 1:
-        return (
-            " With a single optimal solution there, all depends on how easily that one is found, "
-            "so this prediction is among the least sure."
+def _caution(subject: Subject, first: dict[str, Any], rows: list[dict[str, Any]]) -> str:
+    is_vague = first["budget_high"] > _VAGUE * first["budget_low"]
+    caution = " So wide an interval calls for more runs, at more sizes." if is_vague else ""
+    if single := [row["size"] for row in rows if row.get("classes") == 1]:
+        caution += (
+            f" With a single optimal solution, as at {subject.sizes(single)}, all depends on how easily that "
+            "one is found, and the true budget may lie even above the interval."
         )
-    is_vague = row["budget_high"] > _VAGUE * row["budget_low"]
-    return " So wide an interval calls for more runs, at more sizes." if is_vague else ""
+    return caution
 
 
 def planning_part(subject: Subject, model: Model) -> Part:
@@ -93,12 +94,13 @@ def planning_part(subject: Subject, model: Model) -> Part:
         except InputError as error:
             reason = str(error)
     if rows:
-        table, first = _plan_table(subject, model, pd.DataFrame(rows)), rows[0]
+        table = _plan_table(subject, model, pd.DataFrame(rows))
+        first = next((row for row in rows if row.get("classes") != 1), rows[0])
         finding = subject.say(
             "For a {promise} chance of success at {size} {at}, a run{of_solver} should be given {assured}. "
             "This is the assured budget by the model of {train}; the best estimate is {value}, with the 95% "
             "interval {interval}.{caution}",
-            caution=_caution(first),
+            caution=_caution(subject, first, rows),
             train=subject.sizes(model.train),
             promise=percent(PROBABILITY),
             at=first["size"],
@@ -119,7 +121,7 @@ def planning_part(subject: Subject, model: Model) -> Part:
         model.calculator(),
         analysis.calculator_script(),
         size_name=subject.terms.size,
-        size=rows[0]["size"] if rows else model.train[-1],
+        size=first["size"] if rows else model.train[-1],
         unit=subject.variable,
         basis=subject.sizes(model.train),
     )

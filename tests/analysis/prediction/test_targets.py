@@ -43,6 +43,16 @@ def test_a_length_with_few_classes_has_a_wider_interval(runs):
     assert few.high / few.low > many.high / many.low
 
 
+def test_an_outlier_with_many_classes_is_not_blamed_on_those_with_few(runs):
+    table = runs.table.assign(
+        evaluations=runs.table["evaluations"] / np.where(runs.table["size"] == 31, 100, 1)
+    )
+    model = fit_model(Runs(table, problem="labs"), range(29, 44))
+    mean = model.typical(45)
+    assert not model.trend.uneven
+    assert mean.low < 1.5**45 / 4 < mean.high < 1e4 * mean.low
+
+
 def test_where_classes_are_not_known_the_size_alone_is_used():
     runs = labs_runs([49, 50, *range(52, 60)])
     assert fit_model(runs).trend.regressors == ("log classes",)
