@@ -24,7 +24,8 @@ INLINE i16s abs16(i16s v) { return (i16s)_mm256_abs_epi16((__m256i)v); }
 
 INLINE uint64_t greater16(i16s a, i16s b) {
     __m256i truth = (__m256i)(a > b);
-    return (uint32_t)_mm_movemask_epi8(_mm_packs_epi16(_mm256_castsi256_si128(truth), _mm256_extracti128_si256(truth, 1)));
+    return (uint32_t)_mm_movemask_epi8(
+        _mm_packs_epi16(_mm256_castsi256_si128(truth), _mm256_extracti128_si256(truth, 1)));
 }
 
 #define FOLD(operation, v) \

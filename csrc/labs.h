@@ -35,7 +35,14 @@ int labs_measure(const void *rows, labs_element element, int64_t count, int leng
 /* Search. */
 
 typedef enum {
-    LABS_SAW, LABS_SAW_PSL, LABS_SLIDE, LABS_SCREEN, LABS_TABU, LABS_MEMETIC, LABS_DESCENT, LABS_RANDOM,
+    LABS_SAW,
+    LABS_SAW_PSL,
+    LABS_SLIDE,
+    LABS_SCREEN,
+    LABS_TABU,
+    LABS_MEMETIC,
+    LABS_DESCENT,
+    LABS_RANDOM,
     LABS_EXACT
 } labs_solver;
 typedef enum { LABS_PSL, LABS_ENERGY } labs_objective;

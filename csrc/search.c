@@ -77,7 +77,8 @@ labs_search *labs_create(const labs_options *options) {
     labs_search *search = valid(options) ? calloc(1, sizeof *search) : NULL;
     if (!search) return NULL;
     search->options = *options;
-    if (!options->max_evaluations || options->max_evaluations > NO_LIMIT) search->options.max_evaluations = NO_LIMIT;
+    if (!options->max_evaluations || options->max_evaluations > NO_LIMIT)
+        search->options.max_evaluations = NO_LIMIT;
     search->moves = (options->skew ? options->length / 2 + 1 : options->length) - options->prefix_length;
     search->slides = options->solver == LABS_SLIDE && search->moves == options->length;
     search->engine = labs_current_kernel()->engine_for(search);
@@ -149,7 +150,8 @@ bool labs_improve(labs_search *search, int64_t value, int nth) {
     assert(value < progress->value);
     if (!running(search) || evaluations > search->options.max_evaluations) return false;
     if (progress->trace_length == search->trace_capacity && !grow_trace(search)) return false;
-    progress->trace[progress->trace_length++] = (labs_improvement){evaluations, now() - search->resumed_at, value};
+    progress->trace[progress->trace_length++] =
+        (labs_improvement){evaluations, now() - search->resumed_at, value};
     progress->value = value;
     if (value <= search->options.target && !search->options.count_classes) {
         progress->evaluations = evaluations;

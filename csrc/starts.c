@@ -12,7 +12,8 @@ static void random_start(labs_search *search) {
 }
 
 static void kick(labs_search *search, int flips) {
-    while (flips--) flip_in(search, search->start, search->options.prefix_length + random_below(search, search->moves));
+    while (flips--)
+        flip_in(search, search->start, search->options.prefix_length + random_below(search, search->moves));
 }
 
 /* Put the prefix in place, and derive the second half of a skew-symmetric sequence from the first. */
@@ -20,7 +21,8 @@ static void constrain(labs_search *search) {
     const labs_options *o = &search->options;
     int8_t *middle = search->start + o->length / 2;
     memcpy(search->start, o->given, (size_t)o->prefix_length);
-    for (int d = 1; o->skew && d <= o->length / 2; d++) middle[d] = (int8_t)(d % 2 ? -middle[-d] : middle[-d]);
+    for (int d = 1; o->skew && d <= o->length / 2; d++)
+        middle[d] = (int8_t)(d % 2 ? -middle[-d] : middle[-d]);
 }
 
 /* Memetic tabu search (Gallardo, Cotta and Fernández 2009). The engine leaves each walk's best
@@ -39,7 +41,8 @@ static const int8_t *tournament_winner(labs_search *search) {
 static void memetic_start(labs_search *search) {
     int population = search->options.population, length = search->options.length;
     if (search->walks) {
-        int replaced = search->walks <= population ? (int)search->walks - 1 : random_below(search, population);
+        int replaced =
+            search->walks <= population ? (int)search->walks - 1 : random_below(search, population);
         memcpy(member(search, replaced), search->scratch, (size_t)length);
         search->member_energies[replaced] = search->walk_energy;
     }
@@ -77,7 +80,8 @@ static void legendre_start(labs_search *search) {
     int length = search->options.length, skew = search->options.skew;
     bool by_energy = search->options.objective == LABS_ENERGY;
     /* Look further from the best shape as the starts near it get used up. PSL likes less extension. */
-    int spread = smaller(length / (by_energy ? 250 : 80) + square_root(4 * search->legendre_walks), length / 8);
+    int spread =
+        smaller(length / (by_energy ? 250 : 80) + square_root(4 * search->legendre_walks), length / 8);
     int prime = random_around(search, length * (by_energy ? 945 : 985) / 1000, spread) >> skew;
     while (!is_odd_prime(prime) || (skew && prime % 4 != 1)) prime++;
 
@@ -96,7 +100,8 @@ static void legendre_start(labs_search *search) {
         search->start[i] = (int8_t)(skew && ((first + i) & 2) ? -symbol[at] : symbol[at]);
 }
 
-/* 1, 1, 2, 1, 1, 2, 4, ...: restart lengths within a logarithm of the best (Luby, Sinclair and Zuckerman 1993). */
+/* 1, 1, 2, 1, 1, 2, 4, ...: restart lengths within a logarithm of the best (Luby, Sinclair and Zuckerman
+ * 1993). */
 static int64_t luby(int64_t index) {
     int64_t block = 1;
     while (block < index) block = 2 * block + 1;
@@ -113,7 +118,8 @@ static bool legendre_is_due(const labs_search *search) {
 
 static int tuned_start(labs_search *search, int most_steps) {
     const labs_options *o = &search->options;
-    bool revisit = o->given_length == o->length && search->walks % 2; /* the user asked to improve a sequence */
+    bool revisit =
+        o->given_length == o->length && search->walks % 2; /* the user asked to improve a sequence */
     if (!revisit && !legendre_is_due(search)) {
         random_start(search);
         search->random_work += most_steps;
@@ -123,7 +129,8 @@ static int tuned_start(labs_search *search, int most_steps) {
     else legendre_start(search);
     constrain(search);
     int doublings = 64 - __builtin_clzll((uint64_t)++search->legendre_walks);
-    kick(search, revisit + random_below(search, 1 + doublings / 5)); /* so that no walk is repeated for ever */
+    kick(search,
+         revisit + random_below(search, 1 + doublings / 5)); /* so that no walk is repeated for ever */
     int steps = smaller(luby(search->legendre_walks) * (32 + o->length / 40), most_steps);
     search->legendre_work += steps + o->length / (o->solver == LABS_SCREEN ? 64 : 2);
     return steps;
@@ -134,7 +141,8 @@ int labs_next_start(labs_search *search) {
     int steps = o->walk_factor * search->moves;
     if (!search->walks && o->given_length == o->length) memcpy(search->start, o->given, (size_t)o->length);
     else if (o->solver == LABS_MEMETIC) memetic_start(search);
-    else if (search->moves && (o->solver == LABS_SLIDE || o->solver == LABS_SCREEN)) steps = tuned_start(search, steps);
+    else if (search->moves && (o->solver == LABS_SLIDE || o->solver == LABS_SCREEN))
+        steps = tuned_start(search, steps);
     else random_start(search);
     constrain(search);
     search->walks++;

@@ -17,16 +17,24 @@ _PUBLIC = {
         "psl",
         "read_sequences",
     ],
-    "search": ["Result", "solve"],
+    "search": ["Result", "count_classes", "solve"],
     "runs": ["Runs", "export", "merge_stores", "read_runs"],
     "campaign": ["campaign_progress", "run_campaign", "run_study"],
     "analysis": ["Model", "campaign_cost", "compare", "fit_model", "restart_advice"],
     "report": ["write_report"],
 }
 _HOME = {name: package for package, names in _PUBLIC.items() for name in names}
-__all__ = sorted(_HOME)
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from labsreport.analysis import *  # noqa: F403
+    from labsreport.campaign import *  # noqa: F403
+    from labsreport.errors import *  # noqa: F403
+    from labsreport.report import *  # noqa: F403
+    from labsreport.runs import *  # noqa: F403
+    from labsreport.search import *  # noqa: F403
+    from labsreport.sequences import *  # noqa: F403
+else:
+    __all__ = sorted(_HOME)
 
     def __getattr__(name: str) -> Any:
         if name in _PUBLIC:

@@ -51,7 +51,8 @@ INLINE void unroll_block(const float *re, const float *im, root w, float wrapped
     }
 }
 
-INLINE void multiply_block(float *re, float *im, float wrapped[2][2 * BLOCK], const float *by_re, const float *by_im) {
+INLINE void multiply_block(float *re, float *im, float wrapped[2][2 * BLOCK], const float *by_re,
+                           const float *by_im) {
     for (int i = 0; i < BLOCK; i += FLOAT_LANES) {
         floats sum_re = {0}, sum_im = {0};
         for (int t = 0; t < BLOCK; t++) {
@@ -77,7 +78,8 @@ static void convolve(float *a, float *b, int apart, const root *roots, int node,
         for (int side = 0; side < 2; side++)
             unroll_block(a + side * BLOCK, a + apart + side * BLOCK, roots[2 * node + side], wrapped[side]);
         for (int side = 0; side < 2; side++)
-            multiply_block(a + side * BLOCK, a + apart + side * BLOCK, wrapped[side], b + side * BLOCK, b + apart + side * BLOCK);
+            multiply_block(a + side * BLOCK, a + apart + side * BLOCK, wrapped[side], b + side * BLOCK,
+                           b + apart + side * BLOCK);
     }
     join(a, a + apart, half, roots[2 * node]);
 }

@@ -17,23 +17,28 @@ static bool prepare_exact(labs_search *search) {
     tree *t = search->state = labs_allocate(search, 1, sizeof *t);
     if (!t) return false;
     bool is_fixed[3 * LAGS] = {0};
-    for (int k = 1; k < length; k++) t->open[0][k - 1] = (int8_t)(length - k), t->parity[k - 1] = (length - k) % 2;
+    for (int k = 1; k < length; k++)
+        t->open[0][k - 1] = (int8_t)(length - k), t->parity[k - 1] = (length - k) % 2;
     for (int depth = 0; depth < length; depth++) {
         int p = t->place[depth] = (int8_t)(depth % 2 ? length - 1 - depth / 2 : depth / 2);
         for (int k = 1; k < length; k++)
-            t->open[depth + 1][k - 1] = (int8_t)(t->open[depth][k - 1] - is_fixed[LAGS + p + k] - is_fixed[LAGS + p - k]);
+            t->open[depth + 1][k - 1] =
+                (int8_t)(t->open[depth][k - 1] - is_fixed[LAGS + p + k] - is_fixed[LAGS + p - k]);
         is_fixed[LAGS + p] = true;
     }
     return true;
 }
 
-INLINE void place(tree *t, int p, int length, int value) { t->s[p] = t->mirror[length - 1 - p] = (int8_t)value; }
+INLINE void place(tree *t, int p, int length, int value) {
+    t->s[p] = t->mirror[length - 1 - p] = (int8_t)value;
+}
 
 /* The value that the prefix, skew symmetry, negation or alternation forces on element p, or 0. */
 INLINE int forced(const labs_search *search, const tree *t, int p) {
     const labs_options *o = &search->options;
     if (p < o->prefix_length) return o->given[p];
-    if (o->skew && 2 * p >= o->length) return (p - o->length / 2) % 2 ? -t->s[o->length - 1 - p] : t->s[o->length - 1 - p];
+    if (o->skew && 2 * p >= o->length)
+        return (p - o->length / 2) % 2 ? -t->s[o->length - 1 - p] : t->s[o->length - 1 - p];
     return !o->prefix_length && p < 2;
 }
 
@@ -56,7 +61,8 @@ INLINE int descend(tree *t, int depth, int value, int length, bool by_energy) {
     int energy = 0;
 #pragma GCC unroll 1
     for (int k = 0; k < LAGS; k++) {
-        int8_t sum = after[k] = (int8_t)(before[k] + (int8_t)(((int8_t)(ahead[k] + behind[k]) ^ negate) - negate));
+        int8_t sum = after[k] =
+            (int8_t)(before[k] + (int8_t)(((int8_t)(ahead[k] + behind[k]) ^ negate) - negate));
         int8_t size = (int8_t)((int8_t)(sum < 0 ? -sum : sum) - open[k]);
         size = size > t->parity[k] ? size : t->parity[k];
         if (by_energy) energy += size * size;
@@ -74,7 +80,8 @@ OUTLINED void reach_leaf(labs_search *search, int value) {
     const tree *t = search->state;
     int length = search->options.length;
     if (search->options.count_classes && !reversal_is_first(t, length, length)) search->progress.classes++;
-    if (value < search->progress.value && labs_improve(search, value, 1)) write_exact(search, search->progress.sequence);
+    if (value < search->progress.value && labs_improve(search, value, 1))
+        write_exact(search, search->progress.sequence);
 }
 
 /* Each leaf and each subtree that is cut off counts as one evaluation. */
@@ -86,13 +93,15 @@ INLINE void explore(labs_search *search, int work, bool by_energy) {
         int p = t->place[depth], only = forced(search, t, p), tried = t->tried[depth]++;
         if (tried == (only ? 1 : 2)) {
             place(t, p, length, 0);
-            if (depth-- == 0) search->progress.status = o->target < 0 || o->count_classes ? LABS_SUCCESS : LABS_STUCK;
+            if (depth-- == 0)
+                search->progress.status = o->target < 0 || o->count_classes ? LABS_SUCCESS : LABS_STUCK;
             continue;
         }
         int bound = descend(t, depth, only ? only : tried ? -1 : 1, length, by_energy);
         if (o->count_classes ? bound > o->target : bound >= search->progress.value) spend(search, 1);
         else if (depth + 1 == length) reach_leaf(search, bound), spend(search, 1);
-        else if (o->prefix_length || depth % 2 == 0 || depth > 24 || !reversal_is_first(t, length, (depth + 1) / 2))
+        else if (o->prefix_length || depth % 2 == 0 || depth > 24 ||
+                 !reversal_is_first(t, length, (depth + 1) / 2))
             t->tried[++depth] = 0;
     }
     t->depth = depth;

@@ -33,6 +33,7 @@
 
 #include "flips_state.h"
 #include "flips_peaks.h"
+#include "flips_ranking.h"
 #include "flips_step.h"
 
 #undef lane

@@ -11,7 +11,8 @@ INLINE lanes SIZED(sidelobe_peaks)(const flips *w) {
 /* A bit for each of the 64 lags from `from` whose sidelobe is above `level`. */
 INLINE uint64_t SIZED(lags_above)(const flips *w, int from, int level) {
     uint64_t bits = 0;
-    for (int i = 0; i < 64; i += WIDTH) bits |= greater(magnitude(LANES(w->c2 + from + i)), SPLAT(level)) << i;
+    for (int i = 0; i < 64; i += WIDTH)
+        bits |= greater(magnitude(LANES(w->c2 + from + i)), SPLAT(level)) << i;
     return bits;
 }
 
@@ -26,12 +27,14 @@ INLINE int SIZED(list_contenders)(flips *w, int length, bool skew) {
         return count;
     }
     for (int k = 1; k < length; k += 64)
-        for (uint64_t bits = SIZED(lags_above)(w, k, level); bits; bits &= bits - 1) w->lags[count++] = k + __builtin_ctzll(bits);
+        for (uint64_t bits = SIZED(lags_above)(w, k, level); bits; bits &= bits - 1)
+            w->lags[count++] = k + __builtin_ctzll(bits);
     return count;
 }
 
 /* For the flips in the vector at lane j, the peak over these lags. */
-INLINE lanes SIZED(peaks_after_flips)(const flips *w, int j, const int *lags, int count, int length, bool skew) {
+INLINE lanes SIZED(peaks_after_flips)(const flips *w, int j, const int *lags, int count, int length,
+                                      bool skew) {
     const lane *s = w->s + j;
     lanes own = 4 * (skew ? LANES(s) * LANES(w->weight + j) : LANES(s));
     lanes peaks = LANES(w->floor + j), to_image = (lane)(length - 1) - 2 * LANES(w->number + j);

@@ -35,7 +35,8 @@ typedef struct {
 /* Up to this energy, no score overflows a lane. A score is at most w (|h_j| + 5L) for w flipped elements,
  * and |h_j|^2 <= 2EL by Cauchy and Schwarz. */
 static int64_t SIZED(safe_energy)(const labs_search *search) {
-    int64_t length = search->options.length, room = (LANE_MAX - 1) / (1 + search->options.skew) - 5 * length - 8;
+    int64_t length = search->options.length;
+    int64_t room = (LANE_MAX - 1) / (1 + search->options.skew) - 5 * length - 8;
     return room < 0 ? 0 : room * room / (2 * length);
 }
 
@@ -159,7 +160,8 @@ static void SIZED(load_flips)(labs_search *search) {
     int old = w->s[w->margin + i];
     if (old != search->start[i]) SIZED(change)(w, w->margin + i, old, search->start[i] - old, true);
     if (search->loaded < length) return;
-    for (int d = 1; search->options.skew && 3 * d <= length / 2; d++) w->third[length / 2 - d] = w->s[length / 2 + 3 * d];
+    for (int d = 1; search->options.skew && 3 * d <= length / 2; d++)
+        w->third[length / 2 - d] = w->s[length / 2 + 3 * d];
     w->energy = search->start_energy;
     w->undo = NO_MOVE;
     if (search->walks == 1) w->gate = 0;
@@ -169,7 +171,8 @@ static void SIZED(load_flips)(labs_search *search) {
 OUTLINED void SIZED(write_out)(const labs_search *search, int move, int8_t *sequence) {
     const flips *w = search->state;
     int length = search->options.length;
-    SIZED(slide) slide = move >= w->slide_moves ? SIZED(slide_of)(move - w->slide_moves, length) : (SIZED(slide)){0};
+    SIZED(slide)
+    slide = move >= w->slide_moves ? SIZED(slide_of)(move - w->slide_moves, length) : (SIZED(slide)){0};
     for (int i = 0; i < length; i++) {
         lane element = w->s[w->margin + slide.direction + i];
         sequence[i] = (int8_t)(element ? element : slide.value);
@@ -177,9 +180,12 @@ OUTLINED void SIZED(write_out)(const labs_search *search, int move, int8_t *sequ
     if (move != NO_MOVE && move < w->slide_moves) flip_in(search, sequence, move - w->margin);
 }
 
-static void SIZED(write_current)(const labs_search *search, int8_t *sequence) { SIZED(write_out)(search, NO_MOVE, sequence); }
+static void SIZED(write_current)(const labs_search *search, int8_t *sequence) {
+    SIZED(write_out)(search, NO_MOVE, sequence);
+}
 
-/* Record the neighbour by `move` if it is the best so far. Neighbours are settled in the order of their moves. */
+/* Record the neighbour by `move` if it is the best so far. Neighbours are settled in the order of their
+ * moves. */
 INLINE void SIZED(offer)(labs_search *search, int move, int64_t value) {
     const flips *w = search->state;
     int nth = move >= w->slide_moves ? search->moves + move - w->slide_moves + 1 : move - w->first + 1;

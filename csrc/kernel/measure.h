@@ -12,10 +12,12 @@ INLINE void pack(const int8_t *elements, int length, uint64_t *words) {
     words[(length + 63) / 64] = 0;
 }
 
-/* Both write the PSL and the energy to `measures`, and C_1..C_{length-1} to `correlation` unless it is NULL. */
+/* Both write the PSL and the energy to `measures`, and C_1..C_{length-1} to `correlation` unless it is NULL.
+ */
 
 /* `terms[k]` is the number of products in C_k, and 0 for k = 0. */
-INLINE void measure_word(uint64_t word, int length, const int16_t terms[64], int64_t *measures, int64_t *correlation) {
+INLINE void measure_word(uint64_t word, int length, const int16_t terms[64], int64_t *measures,
+                         int64_t *correlation) {
     int16_t unlike[64];
     uint64_t shifted = word, kept = UINT64_MAX >> (64 - length);
     unlike[0] = 0;
@@ -38,7 +40,8 @@ INLINE void measure_word(uint64_t word, int length, const int16_t terms[64], int
 INLINE void measure_words(const uint64_t *words, int length, int64_t *measures, int64_t *correlation) {
     uint64_t shifted[MAX_WORDS];
     int64_t peak = 0, energy = 0;
-    for (int bit = 0, count = (length + 63) / 64; bit < 64; bit++) { /* one shifted copy serves every 64th lag */
+    for (int bit = 0, count = (length + 63) / 64; bit < 64;
+         bit++) { /* one shifted copy serves every 64th lag */
         for (int i = 0; i < count; i++) shifted[i] = words[i] >> bit | words[i + 1] << 1 << (63 - bit);
         for (int lag = bit ? bit : 64; lag < length; lag += 64) {
             const uint64_t *later = shifted + lag / 64;
@@ -61,10 +64,12 @@ INLINE int stage(const void *rows, labs_element element, int64_t from, int count
     const double *real = rows;
     if (element == LABS_INT8) memcpy(staged, (const int8_t *)rows + from, (size_t)count);
     else if (element == LABS_INT64)
-        for (int i = 0; i < count; i++) staged[i] = (int8_t)((uint64_t)whole[from + i] + 1 > 2 ? 2 : whole[from + i]);
+        for (int i = 0; i < count; i++)
+            staged[i] = (int8_t)((uint64_t)whole[from + i] + 1 > 2 ? 2 : whole[from + i]);
     else
         for (int i = 0; i < count; i++)
-            staged[i] = (int8_t)(2 - (real[from + i] == 1) - 2 * (real[from + i] == 0) - 3 * (real[from + i] == -1));
+            staged[i] =
+                (int8_t)(2 - (real[from + i] == 1) - 2 * (real[from + i] == 0) - 3 * (real[from + i] == -1));
     uint8_t minus_one = 0, zero = 0, other = 0;
     for (int i = 0; i < count; i++) {
         minus_one |= staged[i] == -1, zero |= staged[i] == 0;
@@ -86,7 +91,8 @@ static int measure_rows(const void *rows, labs_element element, int64_t count, i
             int64_t from = row * length + done;
             int part = length - done < STAGED_ELEMENTS ? length - done : STAGED_ELEMENTS;
             if (from + part > staged_to) { /* short rows are staged many at a time */
-                staged_from = from, staged_to = from + STAGED_ELEMENTS < total ? from + STAGED_ELEMENTS : total;
+                staged_from = from,
+                staged_to = from + STAGED_ELEMENTS < total ? from + STAGED_ELEMENTS : total;
                 flags |= stage(rows, element, from, (int)(staged_to - from), staged);
             }
             pack(staged + (from - staged_from), part, words + done / 64);

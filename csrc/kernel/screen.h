@@ -5,8 +5,8 @@ enum { CANDIDATES = 8, STEPS_A_SCREEN = 2 };
 #define SHORTS_AT(address) AT(i16s, address)
 
 typedef struct {
-    int16_t *s, *mirror; /* mirror[-i] = s[i] */
-    int16_t *c;          /* c[k] = C_{k+1} */
+    int16_t *s, *mirror;             /* mirror[-i] = s[i] */
+    int16_t *c;                      /* c[k] = C_{k+1} */
     uint16_t *below, *level, *above; /* the cost of each sidelobe, were it 3 lower, the same, 3 higher */
     float *slopes, *signs, *curvature;
     root *roots;
@@ -52,19 +52,22 @@ static void load_screen(labs_search *search) {
 INLINE u16s cost_of(i16s magnitudes, uint16_t unit, int exponent) {
     u16s base = (u16s)magnitudes * unit, square = high_product(base, base);
     u16s power = exponent % 3 ? square : high_product(square, base);
-    for (int reached = exponent % 3 ? 2 : 3; reached < exponent; reached *= 2) power = high_product(power, power);
+    for (int reached = exponent % 3 ? 2 : 3; reached < exponent; reached *= 2)
+        power = high_product(power, power);
     return power;
 }
 
 INLINE uint16_t cost_unit(const screen *w) { return (uint16_t)(UINT16_MAX / (w->peak + 8)); }
 
 INLINE i16s sidelobes_after_flip(const screen *w, int p, int k) {
-    return SHORTS_AT(w->c + k) - (int16_t)(2 * w->s[p]) * (SHORTS_AT(w->s + p + 1 + k) + SHORTS_AT(w->mirror - p + 1 + k));
+    return SHORTS_AT(w->c + k) -
+           (int16_t)(2 * w->s[p]) * (SHORTS_AT(w->s + p + 1 + k) + SHORTS_AT(w->mirror - p + 1 + k));
 }
 
 static void flip_screen(screen *w, int p) {
     const screen before = {.s = w->s, .mirror = w->mirror, .c = w->c};
-    for (int k = 0, span = w->span; k < span; k += SHORTS) SHORTS_AT(before.c + k) = sidelobes_after_flip(&before, p, k);
+    for (int k = 0, span = w->span; k < span; k += SHORTS)
+        SHORTS_AT(before.c + k) = sidelobes_after_flip(&before, p, k);
     w->s[p] = w->mirror[-p] = (int16_t)-w->s[p];
 }
 
@@ -76,7 +79,8 @@ INLINE uint32_t probe(const screen *w, int p, int exponent, int *peak) {
     for (int k = 0; k < w->span; k += SHORTS) {
         i16s magnitudes = abs16(sidelobes_after_flip(w, p, k));
         peaks = max16(peaks, magnitudes);
-        sums += add_pairs(cost_of(magnitudes, unit, exponent)) >> 1; /* halved, so that the longest sum fits */
+        sums +=
+            add_pairs(cost_of(magnitudes, unit, exponent)) >> 1; /* halved, so that the longest sum fits */
     }
     *peak = greatest16(peaks);
     return (uint32_t)sum32((i32s)sums);
@@ -85,7 +89,8 @@ INLINE uint32_t probe(const screen *w, int p, int exponent, int *peak) {
 /* Leave in `slopes` an estimate of each flip's change in cost: a term linear in the changes of the
  * sidelobes, which is a convolution, and a quadratic one, which varies slowly along the sequence. */
 INLINE void estimate_flips(screen *w, int length, int exponent) {
-    uint16_t unit = cost_unit(w), *restrict below = w->below, *restrict level = w->level, *restrict above = w->above;
+    uint16_t unit = cost_unit(w), *restrict below = w->below, *restrict level = w->level,
+             *restrict above = w->above;
     for (int k = 0; k < w->span; k += SHORTS) {
         i16s c = SHORTS_AT(w->c + k);
         AT(u16s, below + k) = cost_of(abs16(c - 3), unit, exponent);
@@ -100,7 +105,8 @@ INLINE void estimate_flips(screen *w, int length, int exponent) {
         w->curvature[block + 1] = w->curvature[block] + (float)sum;
     }
 
-    float *restrict slopes = w->slopes, *restrict signs = w->signs, *restrict wrapped = slopes + w->apart + w->size;
+    float *restrict slopes = w->slopes, *restrict signs = w->signs,
+                    *restrict wrapped = slopes + w->apart + w->size;
     const int16_t *s = w->s;
     memset(slopes, 0, 4 * (size_t)w->apart * sizeof(float));
     for (int k = 1; k < length; k++) slopes[k] = (float)(below[k - 1] - above[k - 1]);
@@ -108,12 +114,14 @@ INLINE void estimate_flips(screen *w, int length, int exponent) {
     for (int i = 0; i < length; i++) signs[i] = s[i];
     convolve(w->slopes, w->signs, w->apart, w->roots, 1, w->size);
 
-    float weight = (float)(w->size / BLOCK) / 3; /* 2/9 against 1/3, for sums of two block edges, at the convolution's scale */
+    float weight = (float)(w->size / BLOCK) /
+                   3; /* 2/9 against 1/3, for sums of two block edges, at the convolution's scale */
     for (int block = 0; block < blocks; block++) {
         const float *left = w->curvature + block, *right = w->curvature + blocks - 1 - block;
         float quadratic = weight * (left[0] + left[1] + right[0] + right[1]);
 #pragma GCC unroll 1
-        for (int j = block * BLOCK; j < (block + 1) * BLOCK; j++) w->slopes[j] = w->slopes[j] * s[j] + quadratic;
+        for (int j = block * BLOCK; j < (block + 1) * BLOCK; j++)
+            w->slopes[j] = w->slopes[j] * s[j] + quadratic;
     }
 }
 
@@ -129,7 +137,8 @@ static void shortlist(labs_search *search) {
             if (p >= end || estimates[p] >= worst) continue;
             if (*visited_slot(&search->visited, hash_after_flip(search, p, w->s[p]))) continue;
             int at = count < CANDIDATES ? count++ : count - 1;
-            for (; at && estimates[w->candidates[at - 1]] > estimates[p]; at--) w->candidates[at] = w->candidates[at - 1];
+            for (; at && estimates[w->candidates[at - 1]] > estimates[p]; at--)
+                w->candidates[at] = w->candidates[at - 1];
             w->candidates[at] = p;
             if (count == CANDIDATES) worst = estimates[w->candidates[count - 1]];
         }
@@ -170,7 +179,8 @@ INLINE bool screen_step_with(labs_search *search, int exponent) {
 
     int p = w->candidates[chosen];
     w->candidates[chosen] = w->candidates[--w->count];
-    if (!enter(search, hash_after_flip(search, p, w->s[p]))) return true; /* reached another way since it was listed */
+    if (!enter(search, hash_after_flip(search, p, w->s[p])))
+        return true; /* reached another way since it was listed */
     flip_screen(w, p);
     if (search->options.skew && 2 * p + 1 != length) flip_screen(w, length - 1 - p);
     w->peak = chosen_peak;
@@ -185,6 +195,8 @@ static bool screen_step(labs_search *search) {
     return length < 10000 ? screen_step_with(search, 12) : screen_step_with(search, 16);
 }
 
-static void advance_screen(labs_search *search, int work) { walk(search, 1 + work / 8, load_screen, screen_step); }
+static void advance_screen(labs_search *search, int work) {
+    walk(search, 1 + work / 8, load_screen, screen_step);
+}
 
 static const labs_engine screen_engine = {prepare_screen, advance_screen, write_screen};

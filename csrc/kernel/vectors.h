@@ -3,7 +3,8 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "lanes are numbered from the low end");
 
-#define VECTOR_OF(element, name) typedef element name __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(element))))
+#define VECTOR_OF(element, name) \
+    typedef element name __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(element))))
 VECTOR_OF(int8_t, i8s);
 VECTOR_OF(int16_t, i16s);
 VECTOR_OF(uint16_t, u16s);

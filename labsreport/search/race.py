@@ -29,22 +29,31 @@ class _Race:
         self.cancelled = cancelled or threading.Event()
         self.over = False
         self.shown = float("inf")
+        self.quiet_until = 0.0
         self.lock = threading.Lock()
 
     def run(self, search: Search, seed: int) -> Result:
         try:
             searcher = make_searcher(search)
             status = searcher.begin(seed, _SLICE_SECONDS)
-            while True:
+            while not (status or self.over or self.cancelled.is_set()):
                 if self.on_improvement and searcher.progress.value < self.shown:
-                    self.show(result_of(search, searcher, seed, status or "interrupted"))
-                if status or self.over or self.cancelled.is_set():
-                    self.over |= status == "success"
-                    return result_of(search, searcher, seed, status or "interrupted")
+                    self.show_in_passing(lambda: result_of(search, searcher, seed, "interrupted"))
                 status = searcher.advance(_SLICE_SECONDS)
+            self.over |= status == "success"
+            result = result_of(search, searcher, seed, status or "interrupted")
+            self.show(result)
+            return result
         except BaseException:
             self.over = True
             raise
+
+    def show_in_passing(self, make_result: Callable[[], Result]) -> None:
+        """Checking and saving a long sequence is slow, so it gets at most a tenth of the time."""
+        began = time.perf_counter()
+        if began >= self.quiet_until:
+            self.show(make_result())
+            self.quiet_until = began + 10 * (time.perf_counter() - began)
 
     def show(self, result: Result) -> None:
         with self.lock:

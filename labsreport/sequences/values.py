@@ -42,4 +42,5 @@ def as_sequences(sequences: ArrayLike, shortest: int = 2) -> NDArray[np.int8]:
     others = array.size - np.count_nonzero(plus)
     if others != np.count_nonzero(array == -1) and others != np.count_nonzero(array == 0):
         refuse_elements(array)
-    return 2 * plus.view(np.int8) - 1
+    signs: NDArray[np.int8] = 2 * plus.view(np.int8) - 1
+    return signs

@@ -5,7 +5,8 @@
  *
  * walk-energy, walk-skew  self-avoiding walk to an energy (Bošković, Brglez and Brest 2017)
  * walk-guided, walk-psl   the same walk to a PSL, steered by energy or by PSL
- * climb                   first improvement on the sum of C^4, with kicks (Dimitrov, Baicheva and Nikolov 2020) */
+ * climb                   first improvement on the sum of C^4, with kicks (Dimitrov, Baicheva and Nikolov
+ * 2020) */
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -38,9 +39,11 @@ static double seconds(void) {
 static void negate(int i) { run.s[i] = run.reversed[run.length - 1 - i] = (int16_t)-run.s[i]; }
 
 INLINE void add_flip(int16_t *into, const int16_t *from, int i) {
-    const int16_t *after = run.s + i + 1, *before = run.reversed + run.length - i, factor = (int16_t)(-2 * run.s[i]);
+    const int16_t *after = run.s + i + 1, *before = run.reversed + run.length - i,
+                  factor = (int16_t)(-2 * run.s[i]);
 #pragma GCC ivdep
-    for (int k = 0; k < (run.padded & -PAD); k++) into[k] = (int16_t)(from[k] + factor * (after[k] + before[k]));
+    for (int k = 0; k < (run.padded & -PAD); k++)
+        into[k] = (int16_t)(from[k] + factor * (after[k] + before[k]));
 }
 
 /* The sidelobes after move i go to `into`; the sequence changes only if that is run.c. */
@@ -100,7 +103,8 @@ INLINE void one_walk(int method) {
         int chosen = -1;
         double lowest = 1e30;
         *find(hash, slots) = hash;
-        for (int left = moves, i = random_below(moves); left-- && run.best > run.target; i = i ? i - 1 : moves - 1) {
+        for (int left = moves, i = random_below(moves); left-- && run.best > run.target;
+             i = i ? i - 1 : moves - 1) {
             if (i == previous) continue;
             move(run.trial, i, method);
             double cost = evaluate(run.trial, method);

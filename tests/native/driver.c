@@ -33,7 +33,8 @@ static void print_steps(labs_search *search) {
 }
 
 static void *run(void *search) {
-    for (labs_status status = labs_begin(search, seed, 1e-4); status == LABS_RUNNING;) status = labs_advance(search, 1e-4);
+    for (labs_status status = labs_begin(search, seed, 1e-4); status == LABS_RUNNING;)
+        status = labs_advance(search, 1e-4);
     return NULL;
 }
 
@@ -56,7 +57,8 @@ int main(int argc, char **argv) {
     options.given = (int8_t *)argv[7] + 1;
     options.given_length = options.prefix_length = (int)strlen(argv[7] + 1);
     seed = strtoull(argv[8], NULL, 10);
-    options.max_evaluations = atoll(argv[9]), options.walk_factor = atoi(argv[10]), options.tenure = atoi(argv[11]);
+    options.max_evaluations = atoll(argv[9]), options.walk_factor = atoi(argv[10]),
+    options.tenure = atoi(argv[11]);
 
     pthread_t rivals[3];
     int rival_count = strcmp(argv[1], "threads") ? 0 : 3;
@@ -68,7 +70,8 @@ int main(int argc, char **argv) {
 
     const labs_progress *progress = labs_progress_of(search);
     for (int64_t i = 0; i < progress->trace_length; i++)
-        printf("trace %lld %lld\n", (long long)progress->trace[i].evaluations, (long long)progress->trace[i].value);
+        printf("trace %lld %lld\n", (long long)progress->trace[i].evaluations,
+               (long long)progress->trace[i].value);
     print_signs("best", progress->sequence);
     labs_destroy(search);
     return 0;

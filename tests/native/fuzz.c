@@ -19,7 +19,8 @@ static int64_t plain_value(const int8_t *s, int length, labs_objective objective
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size < 16) return 0;
     int8_t given[1024];
-    for (size_t i = 0; i < sizeof given; i++) given[i] = data[15] == 255 ? 0 : data[12 + i / 8 % (size - 12)] >> i % 8 & 1 ? 1 : -1;
+    for (size_t i = 0; i < sizeof given; i++)
+        given[i] = data[15] == 255 ? 0 : data[12 + i / 8 % (size - 12)] >> i % 8 & 1 ? 1 : -1;
     labs_options options = {
         .solver = data[0] % 10,
         .objective = data[1] % 3,
@@ -29,7 +30,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         .prefix_length = data[4] & 2 ? (data[5] << (data[4] >> 3 & 3)) - 1 : 0,
         .given = given,
         .target = data[6] - 2,
-        .max_evaluations = 1 + data[7] * (data[0] % 10 == LABS_RANDOM || data[0] % 10 == LABS_SCREEN ? 1 : data[8]),
+        .max_evaluations =
+            1 + data[7] * (data[0] % 10 == LABS_RANDOM || data[0] % 10 == LABS_SCREEN ? 1 : data[8]),
         .walk_factor = data[9] % 5,
         .tenure = data[10],
         .population = data[11] % 8,
@@ -41,11 +43,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (int i = 0; i < 3 && labs_use_kernel(kernels[i]); i++) {
         labs_search *search = labs_create(&options);
         if (!search) return 0;
-        for (labs_status status = labs_begin(search, data[12], 0); status == LABS_RUNNING;) status = labs_advance(search, 0);
+        for (labs_status status = labs_begin(search, data[12], 0); status == LABS_RUNNING;)
+            status = labs_advance(search, 0);
         const labs_progress *progress = labs_progress_of(search);
         int64_t measures[2];
         labs_measure(progress->sequence, LABS_INT8, 1, options.length, measures, NULL);
-        assert(progress->value == measures[options.objective] && progress->evaluations <= options.max_evaluations);
+        assert(progress->value == measures[options.objective] &&
+               progress->evaluations <= options.max_evaluations);
         if (i == 0) {
             first = *progress;
             assert(first.value == plain_value(progress->sequence, options.length, options.objective));
