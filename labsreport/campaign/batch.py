@@ -16,7 +16,7 @@ from labsreport.errors import InputError
 from labsreport.runs.store.plan import Key, Numbers
 from labsreport.runs.store.schema import TRACE_FIELDS, TRACE_NUMBER, Row
 
-HOLD_SECONDS = 0.25  # a batch that has taken this long hands back what it has
+HOLD_SECONDS = 0.5  # a batch that has taken this long hands back what it has
 _STORED_TRACE = np.dtype([(name, TRACE_NUMBER) for name in TRACE_FIELDS])
 _SIGNS = bytes.maketrans(b"\x01\xff", b"+-")
 

@@ -1,5 +1,6 @@
 """Where batches run: threads of this process, any `concurrent.futures.Executor`, or a Dask cluster."""
 
+import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -18,7 +19,7 @@ _DASK_PATIENCE = 10  # seconds
 class Engine:
     """An executor, and how many batches it can run at once."""
 
-    backlog = 2  # batches in flight for each worker: one runs while one waits
+    batch_seconds = 0.1
 
     def __init__(self, executor: Executor, workers: int) -> None:
         self.executor = executor
@@ -33,7 +34,7 @@ class Engine:
 
 
 class DaskEngine(Engine):
-    backlog = 4  # the way to a worker and back is longer
+    batch_seconds = 0.4  # Dask spends some milliseconds on each
 
     def __init__(self, executor: Any, workers: int | None) -> None:
         super().__init__(executor, workers or 1)
@@ -82,12 +83,16 @@ def dask_executor(address: str) -> Iterator[Executor]:
     """An executor on the Dask scheduler at `address`."""
     try:
         from distributed import Client
+        from distributed.comm.addressing import get_address_host_port
     except ImportError:
         raise InputError("a scheduler needs Dask; pip install 'labsreport[dask]'") from None
     connect: Any = Client
     try:
+        get_address_host_port(address)  # a Client would hang in its own clean-up on a malformed one
         client = connect(address, timeout=_DASK_PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise OSError(f"no Dask scheduler answers at {address!r} ({error}); check the address") from None
     with client:
+        if not client.nthreads():
+            print(f"Waiting for workers to join {address}.", file=sys.stderr)
         yield client.get_executor(pure=False)

@@ -5,7 +5,7 @@ import queue
 import time
 import uuid
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import CancelledError, Future, wait
 
 from labsreport.campaign.batch import Batch, Outcome, run_batch
 from labsreport.campaign.engines import Engine
@@ -15,6 +15,7 @@ from labsreport.errors import InputError
 from labsreport.runs.store.database import Finished, Store
 
 SAVE_SECONDS = 0.25
+_BATCHES_A_WORKER = 2  # one runs while one waits
 _SALVAGE_SECONDS = 0.1  # for batches that were told to stop to hand back their finished runs
 
 
@@ -49,9 +50,9 @@ class Execution:
         """Fill the engine. Returns whether anything is in flight."""
         try:
             self._workers = self._engine.workers()
-            while len(self._flying) < self._engine.backlog * self._workers and (
-                taken := self._schedule.take()
-            ):
+            while len(self._flying) < _BATCHES_A_WORKER * self._workers:
+                if (taken := self._schedule.take(self._engine.batch_seconds)) is None:
+                    break
                 key, numbers = taken
                 batch = Batch(
                     self._sitting, self._study.runners[key], self._study.plan.campaign.seed, key, numbers
@@ -101,4 +102,6 @@ class Execution:
 
 def _engine_failure(error: Exception) -> OSError:
     cause = " ".join(f"{type(error).__name__} {error}".split())[:300]
+    if isinstance(error, CancelledError):
+        cause = "their scheduler or executor has shut down"
     return OSError(f"the workers failed ({cause}); the saved runs are safe, so mend that and run again")

@@ -15,9 +15,9 @@ from labsreport.campaign.study import Study
 from labsreport.runs import Runs
 from labsreport.runs.store import files
 from labsreport.runs.store.database import Store
+from labsreport.runs.store.load import load_runs
 from labsreport.runs.store.merge import copy_runs
 from labsreport.runs.store.plan import Campaign, Key, Numbers, Plan
-from labsreport.runs.store.reader import load_runs
 from labsreport.runs.store.schema import FINISHED_RUNS
 
 PILOT_SECONDS = 5.0
@@ -79,7 +79,7 @@ def pilot(study: Study, path: Path | None, workers: int | None) -> Progress:
         missing = missing_runs(study, trial)
         sizes = _tally(trial, study.plan, missing)
         with open_engine(None, workers) as engine:
-            schedule = Schedule(missing, scouting=PILOT_SECONDS)
+            schedule = Schedule(missing, engine.workers(), scouting=PILOT_SECONDS)
             Execution(study, trial, engine, schedule).run(lambda _: None, PILOT_SECONDS)
         sample = _sample(trial, study.plan)
         return Progress(study.plan.campaign, sizes, _reasons(trial), engine.workers(), sample=sample)

@@ -19,8 +19,8 @@ from labsreport.errors import InputError
 from labsreport.runs import Runs
 from labsreport.runs.store import files
 from labsreport.runs.store.database import Store
+from labsreport.runs.store.load import load_runs
 from labsreport.runs.store.plan import Conflict, Key, Numbers, Plan, extend
-from labsreport.runs.store.reader import load_runs
 
 _BAR = "{percentage:3.0f}%|{bar}| {n:,}/{total:,} runs [{elapsed}]"  # no time left: runs differ too much
 
@@ -132,7 +132,7 @@ def complete(study: Study, store: Store, workers: int | None, executor: Executor
         total = sum(len(study.plan.campaign.share(series)) for series in study.plan.series.values())
         bar = tqdm(total=total, initial=total - count, bar_format=_BAR, disable=None, leave=False, miniters=0)
         with open_engine(executor, workers) as engine, bar:
-            Execution(study, store, engine, Schedule(missing)).run(bar.update)
+            Execution(study, store, engine, Schedule(missing, engine.workers())).run(bar.update)
     return count
 
 

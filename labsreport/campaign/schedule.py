@@ -15,9 +15,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from labsreport.runs.store.plan import Key, Numbers
-from labsreport.runs.store.reader import BLOCK
+from labsreport.runs.store.reader import BLOCK, fair_sample
 
-BATCH_SECONDS = 0.1
 SCOUTING_SECONDS = 1.0
 _MAX_BATCH = 2048
 _GROWTH = 4  # a batch is at most this many times the runs that its size was judged from
@@ -38,33 +37,43 @@ class _Backlog:
     def started(self) -> int:
         return self.total - len(self.waiting)
 
-    def batch_size(self) -> int:
-        fitting = BATCH_SECONDS * self.timed_runs / max(self.timed_seconds, 1e-9)
-        return max(1, min(int(fitting), _GROWTH * self.timed_runs, self.largest_batch))
+    def batch_size(self, seconds: float, neighbour: "_Backlog | None") -> int:
+        """How many runs fit in `seconds`. Until one is timed, a timed `neighbour` has to tell."""
+        timed = self if self.timed_runs else neighbour
+        if timed is None:
+            return 1
+        # Each step up in size is feared to double the cost: a batch that is too large idles other workers.
+        allowed = seconds * 0.5 ** max(0, self.key.size - timed.key.size)
+        fitting = allowed * timed.timed_runs / max(timed.timed_seconds, 1e-9)
+        return max(1, min(int(fitting), _GROWTH * self.timed_runs or BLOCK, self.largest_batch))
 
 
 class Schedule:
-    def __init__(self, missing: Mapping[Key, Numbers], scouting: float = SCOUTING_SECONDS) -> None:
+    def __init__(
+        self, missing: Mapping[Key, Numbers], workers: int, scouting: float = SCOUTING_SECONDS
+    ) -> None:
         rivals = Counter((key.size, key.instance) for key, numbers in missing.items() if len(numbers))
         self._backlogs = {}
         for key, numbers in missing.items():
             largest = _MAX_BATCH if rivals[key.size, key.instance] == 1 else len(numbers) // _TURNS
             self._backlogs[key] = _Backlog(key, numbers, len(numbers), min(largest, _MAX_BATCH))
+        self._scouted_runs = fair_sample(workers)
         self._scouting_ends = time.monotonic() + scouting
+        self._last_timed: dict[str, _Backlog] = {}
         self._shuffle = random.Random(0)
         self._begin(is_scouting=len({size for size, _ in rivals}) > 2)
 
-    def take(self) -> tuple[Key, Numbers] | None:
-        """The next batch, or None if every run has been handed out."""
+    def take(self, seconds: float) -> tuple[Key, Numbers] | None:
+        """The next batch, to last about `seconds`, or None if every run has been handed out."""
         if self._is_scouting and (not self._queue or time.monotonic() >= self._scouting_ends):
             self._begin(is_scouting=False)
         if not self._queue:
             return None
         backlog = self._backlogs[heapq.heappop(self._queue)[-1]]
         backlog.is_queued = False
-        count = backlog.batch_size()
+        count = backlog.batch_size(seconds, self._last_timed.get(backlog.key.solver))
         if self._is_scouting:
-            count = min(count, BLOCK - backlog.started)
+            count = min(count, self._scouted_runs - backlog.started)
         numbers, backlog.waiting = backlog.waiting[:count], backlog.waiting[count:]
         self._enqueue(backlog)
         return backlog.key, numbers
@@ -74,6 +83,8 @@ class Schedule:
         backlog = self._backlogs[key]
         backlog.timed_runs += finished
         backlog.timed_seconds += seconds
+        if finished:
+            self._last_timed[key.solver] = backlog
         if finished < len(numbers):
             backlog.waiting = np.sort(np.concatenate([numbers[finished:], backlog.waiting]), kind="stable")
             self._enqueue(backlog)
@@ -86,7 +97,8 @@ class Schedule:
             self._enqueue(backlog)
 
     def _enqueue(self, backlog: _Backlog) -> None:
-        if backlog.is_queued or not len(backlog.waiting) or (self._is_scouting and backlog.started >= BLOCK):
+        is_scouted = self._is_scouting and backlog.started >= self._scouted_runs
+        if backlog.is_queued or is_scouted or not len(backlog.waiting):
             return
         size = backlog.key.size if self._is_scouting else -backlog.key.size
         heapq.heappush(

@@ -80,12 +80,12 @@ def _campaign(study: Fields) -> Campaign:
     problem = study.text("problem", "labs")
     is_labs = problem.lower() == "labs"
     for key in _OTHER_KEYS if is_labs else _LABS_KEYS:
-        if study.get(key, False) is not False:
+        if study.flag(key) if key in ("skew", "maximise") else key in study:
             mend = 'name yours, as in problem = "sat"' if is_labs else "remove it"
             raise InputError(f"{key} does not apply to the problem {problem!r}; {mend}")
     skew = study.flag("skew")
-    objective = study.text("objective", "psl" if is_labs else "")
-    if is_labs and objective not in ("psl", "energy"):
+    objective = study.text("objective", "psl").lower() if is_labs else study.text("objective")
+    if is_labs and objective not in search.OBJECTIVES:
         raise InputError(f"the objective is 'psl' or 'energy', not {objective!r}")
     return Campaign(
         seed=whole_number("seed", study.get("seed", 1), 0, 2**64 - 1),

@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> None:
     if args.store is None:
         raise InputError("the runs need a file to be saved in; add --store FILE")
     began = time.monotonic()
-    cluster = dask_executor(args.scheduler) if args.scheduler else nullcontext()
+    cluster = nullcontext() if args.scheduler is None else dask_executor(args.scheduler)
     with _stopping_cleanly(args.store), cluster as executor, prepared_store(study, args.store) as store:
         made = complete(study, store, args.workers, executor)
         progress = progress_of(store, study.plan)

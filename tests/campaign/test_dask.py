@@ -1,12 +1,14 @@
 import json
 import os
 import signal
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from campaign_helpers import assert_same_runs, saved, wait_until
 
 import labsreport as lr
+from campaign_helpers import assert_same_runs, saved, wait_until
+from labsreport.campaign import engines
 
 distributed = pytest.importorskip("distributed")
 
@@ -42,3 +44,13 @@ def test_the_command_frees_the_workers_when_it_is_interrupted(cluster, tmp_path,
     assert (process.returncode, saved(store)) == (130, 0)
     status, text, _ = cli("run", "--lengths", "15-16", "--store", tmp_path / "easy", "--json", *there)
     assert (status, json.loads(text)["made"]) == (0, 200)
+
+
+def test_an_address_with_no_scheduler_is_one_line(tmp_path, cli, monkeypatch):
+    monkeypatch.setattr(engines, "_DASK_PATIENCE", 0.2)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # held, but not listening
+        for address in ["", "nonsense://", f"127.0.0.1:{ours.getsockname()[1]}"]:
+            status, _, error = cli("run", "paper", "--store", tmp_path / "s", "--scheduler", address)
+            assert (status, error.count("\n")) == (2, 1) and "check the address" in error
+    assert not list(tmp_path.iterdir())

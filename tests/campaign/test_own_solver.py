@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from campaign_helpers import assert_same_runs, saved, wait_until
 
 import labsreport as lr
+from campaign_helpers import assert_same_runs, saved, wait_until
 from labsreport.campaign.own.fingerprint import of_callable
 
 BARKER = "+++++--++-+-+"
@@ -159,7 +159,7 @@ def test_functions_that_differ_in_code_or_bound_values_have_different_versions()
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
 def test_a_solver_ends_with_its_campaign_and_the_run_is_not_a_failure(tmp_path, start, number):
     (tmp_path / "study.toml").write_text(
-        'lengths = 13\nruns = 1\nsolvers = [["sh", "-c", "echo $$ > pid.new; mv pid.new pid; exec sleep 600"]]'
+        'lengths = 13\nruns = 1\nsolvers = [["sh", "-c", "echo $$ > new; mv new pid; exec sleep 600"]]'
     )
     process = start("run", tmp_path / "study.toml", "--store", tmp_path / "runs.sqlite")
     wait_until((tmp_path / "pid").exists)

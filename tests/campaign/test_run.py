@@ -4,9 +4,9 @@ from multiprocessing import get_context
 
 import numpy as np
 import pytest
-from campaign_helpers import assert_same_runs, sql
 
 import labsreport as lr
+from campaign_helpers import assert_same_runs, sql
 from labsreport.campaign import batch
 from labsreport.campaign.seeds import derive_seeds
 from labsreport.runs.store import merge_stores

@@ -10,8 +10,8 @@ from labsreport.runs.store.reader import safe_end
 
 def handed_out(costs, runs, scouting):
     """(key, run) in the order in which one worker gets them, where a run of `key` takes costs[key]."""
-    schedule, order = Schedule({key: np.arange(runs) for key in costs}, scouting), []
-    while taken := schedule.take():
+    schedule, order = Schedule({key: np.arange(runs) for key in costs}, 1, scouting), []
+    while taken := schedule.take(0.1):
         key, numbers = taken
         order += [(key, number) for number in numbers]
         schedule.settle(key, numbers, len(numbers), costs[key] * len(numbers))

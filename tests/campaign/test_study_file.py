@@ -54,6 +54,10 @@ def test_a_study_reads_the_same_from_any_editor(read, encoding, ending):
     assert read(STUDY.replace("\n", ending).encode(encoding)) == read(STUDY)
 
 
+def test_the_objective_may_be_in_capitals(read):
+    assert read('lengths = 20\nobjective = "PSL"').campaign.objective == "psl"
+
+
 def test_the_bundled_studies():
     paper = read_study("paper").plan
     assert (paper.campaign.train, paper.campaign.validate) == (tuple(range(29, 44)), (44, 45, 46))
@@ -82,6 +86,8 @@ def test_the_bundled_studies():
         ('lengths = 20\n[[solvers]]\nname = "saw"\nseed = 2', "a solver has no key 'seed'"),
         ('lengths = 20\n[[solvers]]\nname = "saw"\nsettings = { tenure = 2 }', "tenure"),
         ('lengths = 20\nproblem = "sat"\ntarget = 0', "saw solves only LABS"),
+        ('lengths = 20\nproblem = "sat"\nstart = false', "start does not apply"),
+        ('lengths = 20\nstart = ["+", [1]]', "start"),
         ('train = "20-22"\nvalidate = 22', "both train and validate"),
         ("lengths = " + "[" * 5000, "not TOML"),
         ("lengths = " + "9" * 5000, "not TOML"),

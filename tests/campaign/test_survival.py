@@ -5,14 +5,17 @@ import random
 import resource
 import signal
 import sqlite3
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from campaign_helpers import assert_same_runs, saved, sql, wait_until
 
 import labsreport as lr
+from campaign_helpers import assert_same_runs, saved, sql, wait_until
+from labsreport.runs.store.files import is_being_written
 
 
 @pytest.fixture
@@ -77,3 +80,20 @@ def test_a_slow_reader_delays_a_campaign_but_does_not_end_it(store):
         time.sleep(0.7)
         assert not campaign.done()
     assert len(campaign.result()) == 10
+
+
+def test_a_forked_worker_does_not_keep_the_store_locked(store):
+    script = """
+import os, pathlib, sys
+from labsreport.runs.store.files import sole_writer
+with sole_writer(pathlib.Path(sys.argv[1])):
+    if os.fork():
+        os._exit(0)
+    print("forked", flush=True)
+    sys.stdin.read()
+    os._exit(0)
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, store], **pipes) as campaign:
+        assert campaign.stdout.readline() and campaign.wait() == 0
+        assert not is_being_written(store)

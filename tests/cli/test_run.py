@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from campaign_helpers import assert_same_runs, sql
 
 import labsreport as lr
+from campaign_helpers import assert_same_runs, sql
 from labsreport.campaign import progress
 
 

@@ -1,5 +1,6 @@
 import hashlib
 import os
+import pickle
 import shutil
 import sqlite3
 import subprocess
@@ -7,9 +8,9 @@ import sys
 from contextlib import closing
 
 import pytest
-from campaign_helpers import assert_same_runs, saved, sql
 
 import labsreport as lr
+from campaign_helpers import assert_same_runs, saved, sql
 from labsreport.runs.store import merge_stores
 
 # A store as format 1 defines it. Stores must open for ever, so this text never changes.
@@ -75,6 +76,12 @@ def test_format_1_opens(old_store, cli):
     assert (runs.problem, runs.notes, runs.record["study"]["train"]) == ("labs", (), [5])
     assert "3 of 3 runs are finished" in cli("status", old_store)[1]
     assert merge_stores([old_store], old_store.with_name("new.sqlite")).runs == 3
+
+
+def test_runs_outlive_their_store_and_can_be_pickled(store):
+    runs, expected = lr.read_runs(store), lr.run_campaign([14, 15], runs=30)
+    store.unlink()
+    assert_same_runs(pickle.loads(pickle.dumps(runs)), expected)
 
 
 def test_new_stores_have_the_columns_of_format_1(store, old_store):

@@ -22,6 +22,17 @@ _SQLITE_MAGIC = b"SQLite format 3\0"
 _READER_PATIENCE = 60.0  # seconds
 _WRITER_PATIENCE = 0.2  # then it tries again, and meanwhile Python can handle signals
 
+_locks: set[int] = set()  # the open lock files
+
+
+def _forget_locks() -> None:
+    """A forked pool worker can outlive a killed campaign, and must not keep its store locked."""
+    while _locks:
+        os.close(_locks.pop())
+
+
+os.register_at_fork(after_in_child=_forget_locks)
+
 
 def is_store(path: Path) -> bool:
     """Whether `path` is an SQLite file. Opening it tells whether it is one of ours."""
@@ -110,11 +121,12 @@ def sole_writer(path: Path) -> Iterator[None]:
             if os.fstat(descriptor).st_nlink == 0:
                 continue  # the last holder removed the file on leaving
             try:
+                _locks.add(descriptor)
                 yield
                 return
             finally:
                 lock.unlink(missing_ok=True)
-                fcntl.flock(file, fcntl.LOCK_UN)  # closing is not enough if a process pool has forked
+                _locks.discard(descriptor)
 
 
 def is_being_written(path: Path) -> bool:
