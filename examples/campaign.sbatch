@@ -6,7 +6,6 @@
 #SBATCH --time=24:00:00
 
 SHARDS=16  # not the array's size, so that "sbatch --array=3,7" redoes just those
-mkdir -p shards
 exec labsreport run "${1:-paper}" \
     --shard "$SLURM_ARRAY_TASK_ID/$SHARDS" \
     --store "shards/$SLURM_ARRAY_TASK_ID.sqlite"

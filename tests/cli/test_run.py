@@ -25,7 +25,7 @@ def test_options_give_the_runs_that_python_gives(cli, tmp_path):
     [
         ("--store s", "nothing to run"),
         ("paper", "--store"),
-        ("paper --store absent/s", "cannot write absent/s"),
+        (f"paper --store {os.devnull}/s", f"cannot write {os.devnull}/s"),
         ("paper --store .", "not a labsreport store"),
         ("paper --store s --shard 4/4", "counted from 0"),
         ("paper --store s --shard 1", "0/4"),

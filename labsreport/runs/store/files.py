@@ -109,6 +109,7 @@ def sole_writer(path: Path) -> Iterator[None]:
     lock = _beside(path, "-lock")
     while True:
         try:
+            lock.parent.mkdir(parents=True, exist_ok=True)
             descriptor = os.open(lock, os.O_RDWR | os.O_CREAT, 0o666)
         except OSError as error:
             raise OSError(f"cannot write {path}: {error.strerror}; choose another place") from None
