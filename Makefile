@@ -1,7 +1,9 @@
 # Every target builds .venv and the C core by itself. docs/architecture.md lists the targets.
 PYTHON ?= python3
 STUDY ?= paper
-OUT ?= $(if $(filter paper,$(STUDY)),build/report,build/$(basename $(notdir $(STUDY))))
+OUT ?= build/report
+# Each study keeps a store of its own, so that one never extends another.
+STORE ?= $(OUT)/$(if $(filter paper,$(STUDY)),runs,$(basename $(notdir $(STUDY)))-runs).sqlite
 MINUTES ?= 10
 
 BIN := .venv/bin
@@ -12,11 +14,11 @@ BENCH := $(BIN)/pytest tests/benchmarks -o addopts=--import-mode=importlib --ben
 .PHONY: report compare test lint bench bench-compare speed catalogue test-arm test-threads fuzz clean
 
 report: .venv/core
-	$(BIN)/labsreport run "$(STUDY)" --store "$(OUT)/runs.sqlite"
-	$(BIN)/labsreport report "$(OUT)/runs.sqlite" --out "$(OUT)"
+	$(BIN)/labsreport run "$(STUDY)" --store "$(STORE)"
+	$(BIN)/labsreport report "$(STORE)" --out "$(OUT)"
 
 compare:
-	$(MAKE) report STUDY=compare
+	$(MAKE) report STUDY=compare OUT=build/compare STORE=build/compare/runs.sqlite
 
 test: .venv/test
 	$(BIN)/pytest -q $(ARGS)

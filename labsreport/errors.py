@@ -1,5 +1,6 @@
-"""The one exception for a user's mistake, and the checks on numbers that every layer shares."""
+"""The one exception for a user's mistake, and the checks and wording that every layer shares."""
 
+from collections.abc import Sequence
 from numbers import Integral, Real
 
 
@@ -25,3 +26,12 @@ def positive_number(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < float("inf"):
         raise InputError(f"{name} must be a finite number above 0, not {value!r}")
     return float(value)
+
+
+def abridged(words: Sequence[str], separator: str = ", ", most: int = 12) -> str:
+    """A list for a message, cut short if it is long.
+
+    >>> abridged(["a", "b", "c"], most=2)
+    'a, b and 1 more'
+    """
+    return separator.join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")

@@ -53,7 +53,9 @@ def compiler() -> str:
 def _measure(rows: NDArray[Any], measures: object, correlations: object) -> bool:
     rows = np.ascontiguousarray(rows, None if rows.dtype in _ELEMENTS else np.float64)
     length, elements = rows.shape[-1], ffi.from_buffer(_BYTES, rows)
-    flags = lib.labs_measure(elements, _ELEMENTS[rows.dtype], rows.size // length, length, measures, correlations)
+    flags = lib.labs_measure(
+        elements, _ELEMENTS[rows.dtype], rows.size // length, length, measures, correlations
+    )
     return flags in _SIGNS_OR_BITS
 
 

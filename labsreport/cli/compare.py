@@ -42,9 +42,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _data(result: "Comparison", runs: "Runs") -> dict[str, Any]:
-    """What is unknown or unbounded becomes null."""
-    table = result.table.astype(object)
-    rows = table.where(table.notna() & (table != float("inf")), None).to_dict("records")
+    rows = result.table.astype(object).where(result.table.notna(), None).to_dict("records")
     return {
         **{
             name: getattr(result, name)

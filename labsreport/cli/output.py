@@ -2,12 +2,24 @@
 
 import argparse
 import json
+import math
 import sys
+
+
+def _plain(data: object) -> object:
+    """JSON has no NumPy numbers and no infinity: what is unknown or unbounded becomes null."""
+    if isinstance(data, dict):
+        return {key: _plain(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_plain(value) for value in data]
+    if hasattr(data, "tolist"):
+        return _plain(data.tolist())
+    return None if isinstance(data, float) and not math.isfinite(data) else data
 
 
 def show(args: argparse.Namespace, data: object, text: str) -> None:
     """Print `data` under --json, else `text`."""
-    print(json.dumps(data, allow_nan=False, default=lambda number: number.tolist()) if args.json else text)
+    print(json.dumps(_plain(data)) if args.json else text)
 
 
 def remark(text: str) -> None:

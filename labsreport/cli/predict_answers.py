@@ -57,14 +57,7 @@ def answer(runs: Runs, args: argparse.Namespace) -> tuple[Any, str]:
     if args.least_squares:
         parts.append(_least_squares(runs, args))
     data = {key: value for part, _ in parts for key, value in part.items()}
-    return _bounded(data), "\n\n".join("\n".join(lines) for _, lines in parts)
-
-
-def _bounded(data: Any) -> Any:
-    """JSON has no infinity: an end that nothing bounds becomes null."""
-    if isinstance(data, dict):
-        return {key: _bounded(value) for key, value in data.items()}
-    return None if isinstance(data, float) and math.isinf(data) else data
+    return data, "\n\n".join("\n".join(lines) for _, lines in parts)
 
 
 def _clock(runs: Runs, variable: str, size: int) -> _Clock:

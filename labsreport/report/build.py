@@ -13,7 +13,7 @@ from labsreport.report.prediction import prediction_part
 from labsreport.report.record import record_section
 from labsreport.report.sequences import sequence_part
 from labsreport.report.terms import terms_of
-from labsreport.runs import Runs
+from labsreport.runs import Runs, require_runs
 
 
 def write_report(
@@ -60,12 +60,7 @@ def build_document(
     solver: str | None = None,
     variable: str | None = None,
 ) -> Document:
-    if not isinstance(runs, Runs):
-        raise InputError(
-            f"runs must be a Runs, not {type(runs).__name__}; use read_runs(path) or Runs(dataframe)"
-        )
-    if not len(runs):
-        raise InputError(" ".join(["there are no runs to report on.", *runs.notes]))
+    require_runs(runs)
     analyses = [prediction_part(runs, train, validate, solver, variable), experiment_sections(runs, variable)]
     if len(runs.solvers) > 1:  # then the comparison is what the reader came for
         analyses.reverse()

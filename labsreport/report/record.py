@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from labsreport.errors import abridged
 from labsreport.report.document import Block, Column, Section, Table, prose
 from labsreport.report.formats import counted, duration, exact, listing, size_ranges, span
 from labsreport.report.terms import terms_of
@@ -22,24 +23,21 @@ _STUDY_ITEMS = {
 _LIBRARIES = ["labsreport", "NumPy", "SciPy", "pandas", "Matplotlib"]
 
 
-def _some(words: list[str]) -> str:
-    more = len(words) - _MOST_LISTED
-    return "; ".join(words[:_MOST_LISTED]) + f"; and {more:,} more" * (more > 0)
-
-
 def _by_size(runs: Runs, column: str) -> str:
     """A column's values, with the sizes that have each if they differ."""
     pairs = runs.table[["size", column]].drop_duplicates()
     if pairs[column].nunique(dropna=False) == 1:
         return exact(pairs[column].iloc[0])
     groups = pairs.groupby(column)["size"]
-    return _some([f"{exact(value)} at {size_ranges(sizes)}" for value, sizes in groups])
+    return abridged(
+        [f"{exact(value)} at {size_ranges(sizes)}" for value, sizes in groups], "; ", _MOST_LISTED
+    )
 
 
 def _facts(runs: Runs) -> Iterator[tuple[str, str]]:
     table, record, size = runs.table, runs.record, terms_of(runs).size
     if sources := record.get("sources"):
-        yield "Read from", _some([str(source) for source in sources])
+        yield "Read from", abridged([str(source) for source in sources], "; ", _MOST_LISTED)
     if runs.problem:
         yield "Problem", "low-autocorrelation binary sequences" if runs.problem == "labs" else runs.problem
     if table["value"].notna().any():
@@ -64,7 +62,10 @@ def _facts(runs: Runs) -> Iterator[tuple[str, str]]:
     machines, spellings = record.get("machines", []), {name.lower(): name for name in _LIBRARIES}
     for key in dict.fromkeys(key for machine in machines for key in machine):
         values = dict.fromkeys(str(machine[key]) for machine in machines if key in machine)
-        yield spellings.get(key) or key.replace("_", " ").capitalize(), _some(list(values))
+        yield (
+            spellings.get(key) or key.replace("_", " ").capitalize(),
+            abridged(list(values), "; ", _MOST_LISTED),
+        )
     if not machines:
         yield "Machine", "not recorded with the runs"
     versions = [f"{name} {version(name)}" for name in _LIBRARIES]

@@ -3,7 +3,7 @@
 from labsreport.runs.read import read_runs
 from labsreport.runs.spreadsheet import spreadsheet_text
 from labsreport.runs.store import merge_stores
-from labsreport.runs.table import Runs
+from labsreport.runs.table import Runs, require_runs
 from labsreport.runs.write import export
 
-__all__ = ["Runs", "export", "merge_stores", "read_runs", "spreadsheet_text"]
+__all__ = ["Runs", "export", "merge_stores", "read_runs", "require_runs", "spreadsheet_text"]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labsreport.errors import InputError
+from labsreport.errors import InputError, abridged
 from labsreport.runs.columns import VARIABLES
 from labsreport.runs.labs import published_facts
 from labsreport.runs.outcomes import Cutoff
@@ -103,7 +103,7 @@ class Runs:
         failures = self.table["status"][~self.table["success"]].value_counts()
         kinds = ", ".join(f"{count:,} {status}" for status, count in failures.items())
         failed = f"{failures.sum():,} failed ({kinds})" if kinds else "none failed"
-        return f"{len(self):,} run{'s' * (len(self) > 1)} of {self._solver_list()} at {span}; {failed}"
+        return f"{len(self):,} run{'s' * (len(self) > 1)} of {abridged(self.solvers)} at {span}; {failed}"
 
     def select(self, solver: str | Iterable[str] | None = None, sizes: Iterable[int] | None = None) -> "Runs":
         """The runs of one or more solvers, at the given sizes, with their traces."""
@@ -112,7 +112,9 @@ class Runs:
             names = [solver] if isinstance(solver, str) else list(solver)
             for name in names:
                 if name not in self.solvers:
-                    raise InputError(f"there are no runs of {name!r}; the solvers are {self._solver_list()}")
+                    raise InputError(
+                        f"there are no runs of {name!r}; the solvers are {abridged(self.solvers)}"
+                    )
             keep &= self.table["solver"].isin(names).to_numpy()
         if sizes is not None:
             keep &= self.table["size"].isin(list(sizes)).to_numpy()
@@ -136,7 +138,12 @@ class Runs:
         )
         return runs
 
-    def _solver_list(self) -> str:
-        shown = 12
-        more = f" and {len(self.solvers) - shown:,} more" if len(self.solvers) > shown else ""
-        return ", ".join(self.solvers[:shown]) + more
+
+def require_runs(runs: object) -> None:
+    """Refuse anything but a `Runs` with some runs. Its notes say why an unfinished campaign has none."""
+    if not isinstance(runs, Runs):
+        raise InputError(
+            f"expected a Runs, not {type(runs).__name__}; use read_runs(path) or Runs(dataframe)"
+        )
+    if not len(runs):
+        raise InputError(" ".join(["there are no runs.", *runs.notes]))

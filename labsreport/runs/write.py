@@ -12,7 +12,7 @@ from labsreport.runs.document import to_document, write_json
 from labsreport.runs.ioh_export import write_ioh
 from labsreport.runs.spreadsheet import spreadsheet_text
 from labsreport.runs.store import is_store
-from labsreport.runs.table import Runs
+from labsreport.runs.table import Runs, require_runs
 from labsreport.textfile import replacing
 
 _FORMAT_OF_SUFFIX = {".csv": "csv", ".json": "json", ".zip": "ioh", "": "ioh"}
@@ -32,8 +32,7 @@ def export(runs: Runs, path: str | PathLike[str], format: str | None = None) -> 
     'runs.csv'
     """
     path = Path(path)
-    if not isinstance(runs, Runs) or not len(runs):
-        raise InputError("there are no runs to export; pass the result of read_runs, run_campaign or Runs")
+    require_runs(runs)
     format = format or _FORMAT_OF_SUFFIX.get(path.suffix.lower())
     if format not in _FORMAT_OF_SUFFIX.values():
         raise InputError(

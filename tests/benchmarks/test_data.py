@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from labsreport.sequences.symmetry import skew_extend
 
 import labsreport as lr
 from labsreport.sequences.notation import NOTATIONS
 from labsreport.sequences.notation_files import read_sequences
+from labsreport.sequences.symmetry import skew_extend
 
 ROWS = [1_800, 18_000]
 DESTINATIONS = ["runs.csv", "runs.json", "logs.zip"]

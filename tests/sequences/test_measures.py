@@ -15,7 +15,9 @@ def correlate(sequence):
     return np.correlate(wide, wide, "full")[len(wide) - 1 :]
 
 
-@pytest.mark.parametrize("length", [2, 3, 63, 64, 65, 127, 128, 129, 1000, 1023, 1024, 1025, 7999, 8000, 8191])
+@pytest.mark.parametrize(
+    "length", [2, 3, 63, 64, 65, 127, 128, 129, 1000, 1023, 1024, 1025, 7999, 8000, 8191]
+)
 def test_measures_equal_numpy(kernel, length):
     batch = np.random.default_rng(length).choice([1, -1], (3 + 2000 // length, length))
     batch[0] = 1

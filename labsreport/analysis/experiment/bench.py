@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from labsreport.analysis.experiment.gaps import Gaps, Progress, Rows, progress_of, quality_gaps
 from labsreport.analysis.survival import Floats, Sample, choose_variable, sample_of
 from labsreport.errors import InputError, positive_number
-from labsreport.runs import Runs
+from labsreport.runs import Runs, require_runs
 
 Cell = tuple[str, int]  # a solver and a size
 
@@ -19,10 +19,7 @@ class Bench:
     """By default one solver's effort is in evaluations; that of several, whose costs differ, in seconds."""
 
     def __init__(self, runs: Runs, variable: str | None = None) -> None:
-        if not isinstance(runs, Runs):
-            raise InputError(f"expected Runs, not {type(runs).__name__}; use read_runs(path) or Runs(table)")
-        if not len(runs):
-            raise InputError("there are no runs")
+        require_runs(runs)
         objectives = sorted(set(runs.table["objective"].unique()) - {""})
         if len(objectives) > 1:
             raise InputError(f"the runs mix the objectives {' and '.join(objectives)}; analyse one at a time")

@@ -17,7 +17,7 @@ from labsreport.analysis.experiment.speedup import independent_speedup
 from labsreport.analysis.experiment.verdicts import Outcome, Verdict, decide, weigh
 from labsreport.analysis.survival import Sample
 from labsreport.errors import InputError, positive_number
-from labsreport.runs import Runs
+from labsreport.runs import Runs, require_runs
 
 MAX_SOLVERS = 50  # every pair is tested, so the work grows with the square
 EFFORT_TOLERANCE = 1.1
@@ -95,10 +95,7 @@ def compare(
 
 
 def _names(runs: Runs, solvers: Sequence[str]) -> tuple[str, ...]:
-    if not isinstance(runs, Runs):
-        raise InputError(f"compare takes Runs, not {type(runs).__name__}; use read_runs(path) or Runs(table)")
-    if not len(runs):
-        raise InputError(" ".join(["there are no runs to compare.", *runs.notes]))
+    require_runs(runs)
     if not all(isinstance(name, str) for name in solvers):
         raise InputError("give each solver's name as an argument of its own, as in compare(runs, 'a', 'b')")
     names = tuple(dict.fromkeys(solvers or runs.solvers))

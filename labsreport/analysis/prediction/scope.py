@@ -6,25 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
-from labsreport.errors import InputError, whole_number
-from labsreport.runs import Runs
+from labsreport.errors import InputError, abridged, whole_number
+from labsreport.runs import Runs, require_runs
 
 FEWEST_SIZES = 3  # two for a trend, and one to measure the scatter about it
-_SHOWN = 12
 
 
 def one_solver(runs: Runs, solver: str | None) -> Runs:
     """The runs of `solver`, which may be left out if there is only one."""
-    if not isinstance(runs, Runs):
-        raise InputError(
-            f"runs must be a Runs, not {type(runs).__name__}; use read_runs(path) or Runs(dataframe)"
-        )
-    if not len(runs):
-        raise InputError("there are no runs to analyse")
+    require_runs(runs)
     if solver is not None:
         return runs.select(solver=str(solver))
     if len(runs.solvers) > 1:
-        raise InputError(f"the runs are of several solvers ({_some(runs.solvers)}); name one as the solver")
+        raise InputError(
+            f"the runs are of several solvers ({abridged(runs.solvers)}); name one as the solver"
+        )
     return runs
 
 
@@ -44,11 +40,7 @@ def in_brief(sizes: Iterable[int]) -> str:
     """
     ordered = np.array(sorted(sizes))
     stretches = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)
-    return _some([f"{s[0]}" if len(s) == 1 else f"{s[0]}-{s[-1]}" for s in stretches], ",")
-
-
-def _some(words: "list[str] | tuple[str, ...]", comma: str = ", ") -> str:
-    return comma.join(words[:_SHOWN]) + (" and more" if len(words) > _SHOWN else "")
+    return abridged([f"{s[0]}" if len(s) == 1 else f"{s[0]}-{s[-1]}" for s in stretches], ",")
 
 
 def _other_target(size: int, target: float, trained: float) -> str:
@@ -137,7 +129,7 @@ class Targets:
         if train is None and usable:
             preferred = self.run_to.get(like or 0, self.best_known.get(like or 0, np.nan))
             return usable.get(preferred) or max(usable.values(), key=max)
-        listed = _some([f"{target:g} at {in_brief(group)}" for target, group in groups.items()], "; ")
+        listed = abridged([f"{target:g} at {in_brief(group)}" for target, group in groups.items()], "; ")
         raise InputError(
             f"the target changes between the training sizes ({listed}), and effort jumps with it; "
             f"train on {FEWEST_SIZES} or more sizes with one target"
