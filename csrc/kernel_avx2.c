@@ -14,6 +14,7 @@
 #define VECTOR_BYTES 32
 #include "kernel/vectors.h"
 
+INLINE i8s max8(i8s a, i8s b) { return (i8s)_mm256_max_epi8((__m256i)a, (__m256i)b); }
 INLINE i16s max16(i16s a, i16s b) { return (i16s)_mm256_max_epi16((__m256i)a, (__m256i)b); }
 INLINE i32s max32(i32s a, i32s b) { return (i32s)_mm256_max_epi32((__m256i)a, (__m256i)b); }
 INLINE i32s min32(i32s a, i32s b) { return (i32s)_mm256_min_epi32((__m256i)a, (__m256i)b); }

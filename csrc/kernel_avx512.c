@@ -15,6 +15,7 @@
 #define VECTOR_BYTES 64
 #include "kernel/vectors.h"
 
+INLINE i8s max8(i8s a, i8s b) { return (i8s)_mm512_max_epi8((__m512i)a, (__m512i)b); }
 INLINE i16s max16(i16s a, i16s b) { return (i16s)_mm512_max_epi16((__m512i)a, (__m512i)b); }
 INLINE i32s max32(i32s a, i32s b) { return (i32s)_mm512_max_epi32((__m512i)a, (__m512i)b); }
 INLINE i32s min32(i32s a, i32s b) { return (i32s)_mm512_min_epi32((__m512i)a, (__m512i)b); }

@@ -17,6 +17,7 @@
     ROLLED for (size_t i = 0; i < sizeof result / sizeof result[0]; i++) result[i] = expression; \
     return result
 
+INLINE i8s max8(i8s a, i8s b) { LANEWISE(i8s, a[i] > b[i] ? a[i] : b[i]); }
 INLINE i16s max16(i16s a, i16s b) { LANEWISE(i16s, a[i] > b[i] ? a[i] : b[i]); }
 INLINE i32s max32(i32s a, i32s b) { LANEWISE(i32s, a[i] > b[i] ? a[i] : b[i]); }
 INLINE i32s min32(i32s a, i32s b) { LANEWISE(i32s, a[i] < b[i] ? a[i] : b[i]); }

@@ -79,10 +79,11 @@ static int random_around(labs_search *search, int centre, int spread) {
 static void legendre_start(labs_search *search) {
     int length = search->options.length, skew = search->options.skew;
     bool by_energy = search->options.objective == LABS_ENERGY;
-    /* Look further from the best shape as the starts near it get used up. PSL likes less extension. */
-    int spread =
-        smaller(length / (by_energy ? 250 : 80) + square_root(4 * search->legendre_walks), length / 8);
-    int prime = random_around(search, length * (by_energy ? 945 : 985) / 1000, spread) >> skew;
+    /* The PSL is best with hardly any extension. Look further from the best shape as starts get used up. */
+    int extension = by_energy ? length * 55 / 1000 : smaller(length * 15 / 1000, 40);
+    int near = by_energy ? length / 250 : smaller(length / 80, 30 + length / 400);
+    int spread = smaller(near + square_root(4 * search->legendre_walks), length / 8);
+    int prime = random_around(search, length - extension, spread) >> skew;
     while (!is_odd_prime(prime) || (skew && prime % 4 != 1)) prime++;
 
     int8_t *symbol = search->scratch;
@@ -118,8 +119,9 @@ static bool legendre_is_due(const labs_search *search) {
 
 static int tuned_start(labs_search *search, int most_steps) {
     const labs_options *o = &search->options;
-    bool revisit =
-        o->given_length == o->length && search->walks % 2; /* the user asked to improve a sequence */
+    /* Go back to the best so far if the user asked to improve a sequence, or if walks are few and costly. */
+    bool persists = o->given_length == o->length || (o->solver == LABS_SCREEN && o->length >= 8000);
+    bool revisit = persists && search->walks % 2;
     if (!revisit && !legendre_is_due(search)) {
         random_start(search);
         search->random_work += most_steps;
@@ -129,8 +131,8 @@ static int tuned_start(labs_search *search, int most_steps) {
     else legendre_start(search);
     constrain(search);
     int doublings = 64 - __builtin_clzll((uint64_t)++search->legendre_walks);
-    kick(search,
-         revisit + random_below(search, 1 + doublings / 5)); /* so that no walk is repeated for ever */
+    /* A few flips, so that no walk is repeated for ever. */
+    kick(search, revisit + random_below(search, 1 + doublings / 5));
     int steps = smaller(luby(search->legendre_walks) * (32 + o->length / 40), most_steps);
     search->legendre_work += steps + o->length / (o->solver == LABS_SCREEN ? 64 : 2);
     return steps;

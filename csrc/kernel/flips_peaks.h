@@ -21,7 +21,7 @@ INLINE int SIZED(reach)(bool skew) { return skew ? 16 : 8; }
 
 /* List every lag that can hold the peak after a move. A skew sequence keeps its odd lags at zero. */
 INLINE int SIZED(list_contenders)(flips *w, int length, bool skew) {
-    int level = length <= 64 ? 0 : greatest(SIZED(sidelobe_peaks)(w)) - 2 * SIZED(reach)(skew), count = 0;
+    int level = greatest(SIZED(sidelobe_peaks)(w)) - 2 * SIZED(reach)(skew), count = 0;
     if (level <= 0) {
         for (int k = 1 + skew; k < length; k += 1 + skew) w->lags[count++] = k;
         return count;
@@ -47,13 +47,42 @@ INLINE lanes SIZED(peaks_after_flips)(const flips *w, int j, const int *lags, in
     return peaks;
 }
 
+/* The same over all lags, for up to 64 elements: their sidelobes fit bytes, of which a vector holds more. */
+INLINE void SIZED(measure_short_flips)(flips *w, int length) {
+    _Alignas(WIDEST_VECTOR) int8_t padded[3 * 64] = {0}, sidelobes[64], peaks[64] = {0};
+    int8_t *twice = padded + 64;
+#pragma GCC unroll 1
+    for (int i = 0; i < 64; i++) twice[i] = (int8_t)(2 * w->s[i]), sidelobes[i] = (int8_t)(w->c2[i + 1] >> 1);
+    for (int j = 0; j < length; j += VECTOR_BYTES) {
+        i8s negate = AT(i8s, twice + j) < 0, highest = {0}, lowest = {0};
+#pragma GCC unroll 4
+        for (int k = 1; k < length; k++) {
+            i8s change = AT(i8s, twice + j + k) + AT(i8s, twice + j - k) + negate;
+            i8s after = (change ^ negate) - sidelobes[k - 1];
+            highest = max8(highest, after), lowest = max8(lowest, -after);
+        }
+        AT(i8s, peaks + j) = max8(highest, lowest);
+    }
+#pragma GCC unroll 1
+    for (int i = 0; i < 64; i++) w->peaks[i] = (lane)(2 * peaks[i]);
+}
+
+/* Write the peak after each flip in lanes `from` to `to` to `peaks`. Lanes without a flip get any value. */
+INLINE void SIZED(measure_flips)(flips *w, int from, int to, int length, bool skew) {
+    if (w->span <= 64 && !skew) {
+        SIZED(measure_short_flips)(w, w->slide_moves);
+        return;
+    }
+    int count = SIZED(list_contenders)(w, length, skew);
+    for (int j = from; j < to; j += WIDTH)
+        LANES(w->peaks + j) = skew ? SIZED(peaks_after_flips)(w, j, w->lags, count, length, true)
+                                   : SIZED(peaks_after_flips)(w, j, w->lags, count, length, false);
+}
+
 OUTLINED void SIZED(offer_flips)(labs_search *search, int from) {
     flips *w = search->state;
-    int length = search->options.length;
-    bool skew = search->options.skew;
-    int count = SIZED(list_contenders)(w, length, skew);
-    lanes peaks = skew ? SIZED(peaks_after_flips)(w, from, w->lags, count, length, true)
-                       : SIZED(peaks_after_flips)(w, from, w->lags, count, length, false);
+    SIZED(measure_flips)(w, from, from + WIDTH, search->options.length, search->options.skew);
+    lanes peaks = larger(LANES(w->peaks + from), LANES(w->floor + from));
     if (!greater(SPLAT(2 * search->progress.value), peaks)) return;
     for (int i = 0; i < WIDTH; i++) SIZED(offer)(search, from + i, peaks[i] / 2);
 }

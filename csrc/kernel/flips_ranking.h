@@ -53,13 +53,12 @@ INLINE key SIZED(key_of)(int64_t score, int tie_breaker) {
 INLINE key SIZED(rank_flips)(labs_search *search, int shuffle, bool by_psl, bool skew) {
     flips *w = search->state;
     int length = search->options.length;
-    int count = by_psl ? SIZED(list_contenders)(w, length, skew) : 0;
+    if (by_psl) SIZED(measure_flips)(w, 0, w->scored_span, length, skew);
     const key_bits low_half = ~(key_bits){0} >> LANE_BITS;
     keys_vector least = (keys_vector){0} + KEY_MAX;
     for (int j = 0; j < w->scored_span; j += WIDTH) {
         lanes number = LANES(w->number + j);
-        lanes scores = by_psl ? SIZED(peaks_after_flips)(w, j, w->lags, count, length, skew)
-                              : SIZED(energy_scores)(w, j, length, skew);
+        lanes scores = by_psl ? LANES(w->peaks + j) : SIZED(energy_scores)(w, j, length, skew);
         key_bits high = (key_bits)larger(
             scores, larger(LANES(w->floor + j), (number == (lane)w->undo) ^ (-LANE_MAX - 1)));
         key_bits low = (key_bits)(number ^ (lane)shuffle);

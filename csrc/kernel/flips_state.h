@@ -14,6 +14,7 @@ typedef struct {
     lane *parity; /* skew: 2 s_p s_q, and 0 in the middle */
     lane *floor;  /* the highest score in a lane that holds no move, else the lowest */
     lane *number; /* number[i] = i */
+    lane *peaks;  /* twice the PSL after each flip, when that was asked for */
     key *keys;    /* a move's score above its tie-breaker */
     int *lags;
     lane *moving; /* the memory of s, mirror, c2, v and h */
@@ -68,6 +69,7 @@ static bool SIZED(prepare_flips)(labs_search *search) {
     w->weight = labs_allocate(search, span, sizeof(lane));
     w->parity = labs_allocate(search, span, sizeof(lane));
     w->floor = labs_allocate(search, span, sizeof(lane));
+    w->peaks = labs_allocate(search, span + 64, sizeof(lane));
     w->number = labs_allocate(search, 2 * span + WIDTH, sizeof(lane));
     w->keys = labs_allocate(search, span, sizeof(key));
     w->lags = labs_allocate(search, span, sizeof(int));

@@ -192,7 +192,7 @@ static bool screen_step(labs_search *search) {
     int length = search->options.length;
     if (length < 700) return screen_step_with(search, 6);
     if (length < 2500) return screen_step_with(search, 8);
-    return length < 10000 ? screen_step_with(search, 12) : screen_step_with(search, 16);
+    return length < 30000 ? screen_step_with(search, 12) : screen_step_with(search, 16);
 }
 
 static void advance_screen(labs_search *search, int work) {

@@ -127,7 +127,7 @@ def in_python(solver, length, objective, skew, prefix, evaluations):
         ("screen", 256, "psl", False, "", 3000),
         ("screen", 1025, "psl", True, "+-+", 1000),
         ("screen", 2600, "psl", False, "", 500),
-        ("screen", 10_001, "psl", False, "", 60),
+        ("screen", 30_001, "psl", False, "", 30),
         ("memetic", 33, "energy", False, "", 50_000),
         ("random", 70, "psl", False, "", 500),
         ("exact", 64, "psl", False, "", 20_000),
