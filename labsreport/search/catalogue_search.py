@@ -88,5 +88,5 @@ if __name__ == "__main__":
     parser.add_argument("minutes", type=float)
     parser.add_argument("lengths", type=int, nargs="*", default=LENGTHS)
     parser.add_argument("--workers", type=int, default=usable_cores())
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
     Improver(catalogue.PATH).run(args.lengths, 60 * args.minutes, args.workers)

@@ -70,7 +70,7 @@ if __name__ == "__main__":
     )
     parser.add_argument("--successes", type=int, default=100, help="of the baseline; ours has twice as many")
     parser.add_argument("--seconds", type=float, default=120, help="the most that a side of a case may take")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
     lr.solve(2)  # imports are not part of a search
     print(
         "| length | target | solver | ours (successes) | baseline | its time (successes) | ratio |\n|"

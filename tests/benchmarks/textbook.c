@@ -21,14 +21,21 @@ enum { WALK_ENERGY, WALK_SKEW, WALK_GUIDED, WALK_PSL, CLIMB, METHODS };
 static struct {
     _Alignas(64) int16_t c[LONGEST + PAD], trial[LONGEST + PAD]; /* C_{k+1}, now and after a trial flip */
     int16_t s[2 * LONGEST + PAD], reversed[2 * LONGEST + PAD];
-    uint64_t key[LONGEST], seen[32 * LONGEST];
+    uint64_t counter, key[LONGEST], seen[32 * LONGEST];
     int length, padded;
     int64_t target, best, evaluations;
     double deadline;
 } run;
 
-static uint64_t random_bits(void) { return (uint64_t)mrand48() << 32 ^ (uint32_t)mrand48(); }
-static int random_below(int bound) { return (int)(drand48() * bound); }
+/* A counter through the finaliser of MurmurHash3. */
+static uint64_t random_bits(void) {
+    uint64_t bits = ++run.counter;
+    bits = (bits ^ bits >> 33) * 0xFF51AFD7ED558CCDu;
+    bits = (bits ^ bits >> 33) * 0xC4CEB9FE1A85EC53u;
+    return bits ^ bits >> 33;
+}
+
+static int random_below(int bound) { return (int)((random_bits() >> 32) * (uint64_t)bound >> 32); }
 
 static double seconds(void) {
     struct timespec time;
@@ -142,7 +149,7 @@ int main(int argc, char **argv) {
     if (argc != 7 || method == METHODS || (run.length = atoi(argv[2])) < 3 || run.length > LONGEST) return 2;
     run.padded = (run.length + PAD - 2) / PAD * PAD;
     run.target = atoll(argv[3]);
-    srand48(atol(argv[6]));
+    run.counter = strtoull(argv[6], NULL, 10) << 40;
     for (int i = 0; i < run.length; i++) run.key[i] = random_bits();
 
     puts("success,evaluations,seconds");

@@ -58,7 +58,9 @@ def test_the_papers_tables_hold_the_plain_method(runs, files):
 def test_the_table_by_size_has_scipys_statistic(runs, files):
     table = pd.read_csv(files.html.parent / "tables/as3d-by-size.csv").set_index("size")
     for size, efforts in runs.table.groupby("size")["evaluations"]:
-        expected = stats.anderson(efforts, "expon", method="interpolate").statistic
+        expected = stats.goodness_of_fit(
+            stats.expon, efforts, known_params={"loc": 0}, n_mc_samples=1
+        ).statistic
         assert table.loc[size, ["mean", "anderson_darling"]].tolist() == pytest.approx(
             [efforts.mean(), expected]
         )
