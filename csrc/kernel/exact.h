@@ -97,7 +97,9 @@ INLINE void explore(labs_search *search, int work, bool by_energy) {
                 search->progress.status = o->target < 0 || o->count_classes ? LABS_SUCCESS : LABS_STUCK;
             continue;
         }
-        int bound = descend(t, depth, only ? only : tried ? -1 : 1, length, by_energy);
+        /* Trying the start's value first leads to a typical sequence; all ones would be the worst. */
+        int value = only ? only : tried ? -search->start[p] : search->start[p];
+        int bound = descend(t, depth, value, length, by_energy);
         if (o->count_classes ? bound > o->target : bound >= search->progress.value) spend(search, 1);
         else if (depth + 1 == length) reach_leaf(search, bound), spend(search, 1);
         else if (o->prefix_length || depth % 2 == 0 || depth > 24 ||

@@ -3,7 +3,6 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from labsreport.cli.output import remark
 from labsreport.errors import InputError
 from labsreport.sizes import parse_sizes
 
@@ -56,9 +55,7 @@ def load_runs(args: argparse.Namespace) -> "Runs":
         decimal=args.decimal,
         encoding=args.encoding,
     )
-    remark(f"Read {runs.describe()}.")
-    for note in runs.notes:
-        remark(f"Note: {note}")
+    args.preface = [f"Read {runs.describe()}.", *(f"Note: {note}" for note in runs.notes)]
     return runs
 
 

@@ -18,7 +18,9 @@ def _plain(data: object) -> object:
 
 
 def show(args: argparse.Namespace, data: object, text: str) -> None:
-    """Print `data` under --json, else `text`."""
+    """Print `data` under --json, else `text`. A preface waits until now, so that an error stands alone."""
+    for line in getattr(args, "preface", ()):
+        remark(line)
     print(json.dumps(_plain(data)) if args.json else text)
 
 

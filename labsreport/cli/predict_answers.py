@@ -9,7 +9,7 @@ from labsreport import analysis, search
 from labsreport.analysis import Model
 from labsreport.cli.output import remark
 from labsreport.errors import InputError, whole_number
-from labsreport.report.formats import duration, percent, size_ranges
+from labsreport.formats import duration, percent, size_ranges
 from labsreport.runs import Runs
 
 TRIAL_SECONDS = 0.25

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from labsreport.errors import InputError
+from labsreport.formats import counted, exact, listing, size_ranges
 from labsreport.report.document import Block, Bullets, Document, Part, Section, Text, joined, prose
 from labsreport.report.experiment import experiment_sections
 from labsreport.report.folder import ReportFiles, write_document
-from labsreport.report.formats import counted, exact, listing, size_ranges
 from labsreport.report.prediction import prediction_part
 from labsreport.report.record import record_section
 from labsreport.report.sequences import sequence_part

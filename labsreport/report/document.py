@@ -10,7 +10,7 @@ from typing import Any, LiteralString, TypeAlias
 
 import pandas as pd
 
-from labsreport.report.formats import MISSING, exact, number
+from labsreport.formats import MISSING, exact, number
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from latex2mathml.converter import convert
 from markupsafe import Markup, escape
 
+from labsreport.formats import RAISED_RUN, lowered
 from labsreport.report.document import Document, Math, Ref, Text, pieces
-from labsreport.report.formats import RAISED_RUN, lowered
 from labsreport.report.layout import environment
 
 

@@ -11,8 +11,8 @@ import jinja2
 from anyascii import anyascii
 from pylatexenc import latexencode
 
+from labsreport.formats import RAISED_RUN, lowered
 from labsreport.report.document import Document, Math, Ref, Table, Text, pieces
-from labsreport.report.formats import RAISED_RUN, lowered
 from labsreport.report.layout import column_groups, environment
 
 _PAGE_LINES = 46  # of a table's body; a longer table is continued
@@ -131,7 +131,9 @@ def _wrap_width(numeric: list[bool], widths: list[int]) -> int:
 def _points(text: Text) -> float:
     """A bound on the width of text in a table."""
     letters = "".join(part if isinstance(part, str) else "WW" for part in pieces(text))
-    narrow, middling = (len(re.findall(kind, letters)) for kind in (r"[ \xa0.,()\[\]-]", r"[0-9a-ln-vx-z]"))
+    narrow, middling = (
+        len(re.findall(kind, letters)) for kind in (r"[ \xa0.,()\[\]-]", r"[0-9a-ln-vx-z*⁰¹²³⁴-⁹]")
+    )
     return 3.6 * narrow + 5.2 * middling + 9.6 * (len(letters) - narrow - middling)
 
 

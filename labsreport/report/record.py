@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from labsreport.errors import abridged
+from labsreport.formats import counted, duration, exact, listing, size_ranges, span
 from labsreport.report.document import Block, Column, Section, Table, prose
-from labsreport.report.formats import counted, duration, exact, listing, size_ranges, span
 from labsreport.report.terms import terms_of
 from labsreport.runs import Runs
 

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from labsreport import sequences
 from labsreport.errors import InputError
+from labsreport.formats import MISSING, counted, exact, fixed, size_ranges
 from labsreport.report.document import Column, Figure, Math, Part, Section, Table, prose
-from labsreport.report.formats import MISSING, counted, exact, fixed, size_ranges
 from labsreport.report.style import BLUE, GREY, VERMILION, canvas, legend
 from labsreport.runs import Runs
 

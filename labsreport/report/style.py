@@ -14,7 +14,7 @@ from anyascii import anyascii
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 
-from labsreport.report.formats import exact, power_of_ten
+from labsreport.formats import exact, power_of_ten
 
 COLUMN_WIDTH = 3.4  # inches: a column of a two-column journal
 FONT = "DejaVu Sans"  # ships with Matplotlib, so figures are the same everywhere

@@ -155,8 +155,9 @@ def plan_search(
         if target is None:
             raise InputError("a search without a target needs a limit on evaluations or seconds")
         if target < lowest:
+            kind = "skew-symmetric sequence" if skew else "sequence"
             raise InputError(
-                f"no such sequence of length {length} has {objective} below {lowest}, so target {target} "
+                f"no {kind} of length {length} has {objective} below {lowest}, so target {target} "
                 "would never be met; raise it, or give a limit on evaluations or seconds"
             )
     resolved = _settings(solver, length, settings or {})

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import labsreport as lr
+from labsreport.formats import lowered, number
 from labsreport.report.build import build_document
-from labsreport.report.formats import lowered, number
 from labsreport.report.html import render_html
 from report_helpers import exponential_runs
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from labsreport.analysis.experiment import GapScale, Steps
 from labsreport.analysis.survival import Floats
-from labsreport.report.formats import exact
+from labsreport.formats import exact
 from labsreport.report.style import linear_axis, log_axis, plain
 from labsreport.report.terms import EFFORT_LABELS
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from labsreport.analysis.experiment import Comparison, Distributions
 from labsreport.errors import InputError
+from labsreport.formats import counted, exact, fixed, p_value
 from labsreport.report.document import Block, Column, Figure, Section, Table, prose
 from labsreport.report.experiment import verdict_text
 from labsreport.report.experiment.axes import rows_height
@@ -19,7 +20,6 @@ from labsreport.report.experiment.solver_plots import (
 )
 from labsreport.report.experiment.verdict_text import criterion, level_of
 from labsreport.report.experiment.wording import name_or_dash, p_equals
-from labsreport.report.formats import counted, exact, fixed, p_value
 from labsreport.report.terms import Terms
 
 ALL_PAIRS_UP_TO = 5  # with more solvers, the lesser tables keep to the pairs of the first in rank

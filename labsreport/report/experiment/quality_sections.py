@@ -15,6 +15,7 @@ from labsreport.analysis.experiment import (
     Robustness,
 )
 from labsreport.errors import InputError
+from labsreport.formats import counted, exact, number, percent
 from labsreport.report.document import Block, Column, Figure, Section, Table, prose
 from labsreport.report.experiment.axes import rows_height
 from labsreport.report.experiment.distribution_plots import plot_distribution
@@ -33,7 +34,6 @@ from labsreport.report.experiment.wording import (
     quality_moment,
     some,
 )
-from labsreport.report.formats import counted, exact, number, percent
 from labsreport.report.terms import Terms
 
 SOLVER = Column("Solver", "solver")

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 from labsreport.analysis import experiment
 from labsreport.errors import InputError
+from labsreport.formats import listing
 from labsreport.report.document import Part, Section
 from labsreport.report.experiment import comparison_sections, quality_sections, time_sections
 from labsreport.report.experiment.surface_sections import surface_sections
 from labsreport.report.experiment.verdict_text import headline
-from labsreport.report.formats import listing
 from labsreport.report.terms import terms_of
 from labsreport.runs import Runs
 

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from labsreport.analysis.experiment import Steps, SuccessProbability
+from labsreport.formats import percent
 from labsreport.report.experiment.axes import (
     draw_steps,
     effort_axis,
@@ -16,7 +17,6 @@ from labsreport.report.experiment.axes import (
     spread,
 )
 from labsreport.report.experiment.wording import gap, round_effort
-from labsreport.report.formats import percent
 from labsreport.report.style import canvas, legend, plain, series
 
 SQT_QUANTILES = (0.1, 0.5, 0.9)

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from labsreport.analysis.experiment import SuccessProbability
+from labsreport.formats import listing, percent
 from labsreport.report.document import Block, Column, Figure, Section, Table, prose
 from labsreport.report.experiment.surface_plots import (
     SQT_QUANTILES,
@@ -30,7 +31,6 @@ from labsreport.report.experiment.wording import (
     round_effort,
     some,
 )
-from labsreport.report.formats import listing, percent
 from labsreport.report.terms import Terms
 
 MOST_PANELS = 12

@@ -11,11 +11,11 @@ from labsreport.analysis.experiment import Description, Scaling
 from labsreport.analysis.experiment.distributions import QUANTILES
 from labsreport.analysis.experiment.scaling import AXES, LEAST_SIZES, SolverScaling
 from labsreport.errors import InputError
+from labsreport.formats import MISSING, counted, fixed, listing, number, percent
 from labsreport.report.document import Column, Figure, Section, Table, prose
 from labsreport.report.experiment.axes import rows_height
 from labsreport.report.experiment.distribution_plots import plot_boxes, plot_distribution, plot_scaling
 from labsreport.report.experiment.wording import EFFORT_NOUNS, beyond, effort, extremes, some
-from labsreport.report.formats import MISSING, counted, fixed, listing, number, percent
 from labsreport.report.terms import Terms
 
 QUANTILE_HEADINGS = dict(zip(QUANTILES, ["Min", "25%", "Median", "75%", "Max"], strict=True))
@@ -199,7 +199,7 @@ def _growth_sentences(scaling: Scaling, terms: Terms) -> str:
         if not growth.lines:
             finding = f"naming the growth needs enough successes at {LEAST_SIZES} or more {terms.size}s"
         elif not kinds:
-            finding = f"effort does not grow significantly with the {terms.size}"
+            finding = f"the {terms.size}s that were solved show no significant growth"
         elif len(kinds) == 1:
             finding = (
                 f"the {AXES[kinds[0]]} diagram is the straightest, which suggests {kinds[0]} growth but "

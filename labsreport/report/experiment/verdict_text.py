@@ -8,16 +8,7 @@ import pandas as pd
 
 from labsreport.analysis.experiment import Comparison, Outcome, Verdict
 from labsreport.analysis.survival import Estimate
-from labsreport.report.document import Column, Table
-from labsreport.report.experiment.wording import (
-    EFFORT_NOUNS,
-    budget_range,
-    gap_definition,
-    name_or_dash,
-    p_equals,
-    some,
-)
-from labsreport.report.formats import (
+from labsreport.formats import (
     MISSING,
     counted,
     exact,
@@ -27,6 +18,15 @@ from labsreport.report.formats import (
     number,
     p_value,
     size_ranges,
+)
+from labsreport.report.document import Column, Table
+from labsreport.report.experiment.wording import (
+    EFFORT_NOUNS,
+    budget_range,
+    gap_definition,
+    name_or_dash,
+    p_equals,
+    some,
 )
 from labsreport.report.terms import Terms
 

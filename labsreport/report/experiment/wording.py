@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from labsreport.analysis.experiment import GapScale
-from labsreport.report.formats import MISSING, counted, exact, listing, number, p_value
+from labsreport.formats import MISSING, counted, exact, listing, number, p_value
 from labsreport.report.terms import Terms
 
 UNITS = {"evaluations": "evaluations", "seconds": "s"}

@@ -7,8 +7,8 @@ import pandas as pd
 
 from labsreport.analysis import Model, SizeSummary, Validation
 from labsreport.analysis.prediction.families import EXPONENTIAL
+from labsreport.formats import fixed, number, p_value
 from labsreport.report.document import Block, Column, Figure, Math, Part, Section, Table, prose
-from labsreport.report.formats import fixed, number, p_value
 from labsreport.report.prediction.cells import interval_column, spread, value_column
 from labsreport.report.prediction.distributions import wants_log_bins
 from labsreport.report.prediction.formulas import plain_formula, r_squared

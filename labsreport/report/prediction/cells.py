@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from labsreport.analysis import Budget, Estimate
+from labsreport.formats import MISSING, interval, number, percent
 from labsreport.report.document import Column, Text
-from labsreport.report.formats import MISSING, interval, number, percent
 
 
 def spread(key: str, estimate: Estimate | Budget | None) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 
 from labsreport.analysis import Distribution, SizeSummary
 from labsreport.analysis.prediction.families import FAMILIES
+from labsreport.formats import fixed, number, p_value, percent
 from labsreport.report.document import Block, Column, Figure, Part, Section, Table, Text, prose
-from labsreport.report.formats import fixed, number, p_value, percent
 from labsreport.report.prediction.size_plots import draw_histogram, draw_quantiles, draw_survival
 from labsreport.report.prediction.subject import Subject
 from labsreport.report.style import linear_axis, log_axis

@@ -19,6 +19,8 @@ def _number(value: float, digits: int = 3) -> str:
 
 
 def r_squared(value: float, decimals: int = 3) -> Math:
+    if round(value, decimals) == 1 > value:  # rounding must not claim a perfect fit
+        return Math(f"R^2 > {1 - 10**-decimals:.{decimals}f}")
     return Math(f"R^2 = {value:z.{decimals}f}")
 
 

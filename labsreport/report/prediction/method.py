@@ -1,8 +1,8 @@
 """The method in brief, for a reader who has not seen the paper."""
 
 from labsreport.analysis import Model
+from labsreport.formats import exact
 from labsreport.report.document import Block, Equation, Section, Text
-from labsreport.report.formats import exact
 from labsreport.report.prediction.subject import Subject
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 from labsreport import analysis
 from labsreport.analysis import Model
 from labsreport.errors import InputError
+from labsreport.formats import duration, interval, number, percent
 from labsreport.report.document import Block, Calculator, Column, Figure, Part, Section, Table, Text
-from labsreport.report.formats import duration, interval, number, percent
 from labsreport.report.prediction.cells import interval_column, spread, value_column
 from labsreport.report.prediction.plots import plot_restarts
 from labsreport.report.prediction.subject import COUNT_COLUMN, PROBABILITY, Subject

@@ -7,7 +7,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 
 from labsreport.analysis import Estimate, PlainModel, RestartAdvice, SizeSummary, TrendCurve, Validation
-from labsreport.report.formats import fixed, percent
+from labsreport.formats import fixed, percent
 from labsreport.report.style import BLACK, BLUE, GREY, PALE, VERMILION, canvas, legend, log_axis, series
 from labsreport.report.terms import EFFORT_LABELS, Terms
 

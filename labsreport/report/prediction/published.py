@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from labsreport.analysis import Model, PlainModel
+from labsreport.formats import number, percent, span
 from labsreport.report.document import Column, Part, Section, Table
-from labsreport.report.formats import number, percent, span
 from labsreport.report.prediction.formulas import plain_formula, r_squared
 from labsreport.report.prediction.subject import Subject
 

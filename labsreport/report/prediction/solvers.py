@@ -8,8 +8,8 @@ import pandas as pd
 from labsreport import analysis
 from labsreport.analysis import Model
 from labsreport.errors import InputError
+from labsreport.formats import listing, number, percent
 from labsreport.report.document import Column, Part, Section, Table
-from labsreport.report.formats import listing, number, percent
 from labsreport.report.prediction.cells import interval_column, spread, value_column
 from labsreport.report.prediction.planning import next_sizes
 from labsreport.report.prediction.subject import PROBABILITY, Subject

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from labsreport import analysis
 from labsreport.analysis.prediction.scope import size_set
 from labsreport.errors import InputError
-from labsreport.report.formats import size_ranges
+from labsreport.formats import size_ranges
 from labsreport.report.prediction.subject import Subject
 from labsreport.runs import Runs
 

@@ -6,8 +6,8 @@ from typing import LiteralString
 
 from labsreport import analysis
 from labsreport.analysis.survival import choose_variable
+from labsreport.formats import exact, number, size_ranges
 from labsreport.report.document import Column, Figure, Math, Table, Text, prose
-from labsreport.report.formats import exact, number, size_ranges
 from labsreport.report.terms import Terms, terms_of
 from labsreport.runs import Runs
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from labsreport.analysis import Model, SizeCheck
 from labsreport.errors import InputError
+from labsreport.formats import fixed, listing, number, percent
 from labsreport.report.document import Column, Figure, Math, Part, Section, Table, Text, prose
-from labsreport.report.formats import fixed, listing, number, percent
 from labsreport.report.prediction.cells import interval_column, spread, value_column
 from labsreport.report.prediction.formulas import r_squared, trend_formula
 from labsreport.report.prediction.plots import plot_achieved, plot_backtest, plot_trend

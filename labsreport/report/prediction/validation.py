@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from labsreport.analysis import SizeCheck, Validation
+from labsreport.formats import number, percent, span
 from labsreport.report.document import Block, Column, Math, Table, prose
-from labsreport.report.formats import number, percent, span
 from labsreport.report.prediction.cells import difference, interval_column, spread, value_column
 from labsreport.report.prediction.subject import PROBABILITY, Subject
 
