@@ -79,8 +79,8 @@ INLINE uint32_t probe(const screen *w, int p, int exponent, int *peak) {
     for (int k = 0; k < w->span; k += SHORTS) {
         i16s magnitudes = abs16(sidelobes_after_flip(w, p, k));
         peaks = max16(peaks, magnitudes);
-        sums +=
-            add_pairs(cost_of(magnitudes, unit, exponent)) >> 1; /* halved, so that the longest sum fits */
+        /* Halved, so that the longest sum fits. */
+        sums += add_pairs(cost_of(magnitudes, unit, exponent)) >> 1;
     }
     *peak = greatest16(peaks);
     return (uint32_t)sum32((i32s)sums);
@@ -89,8 +89,8 @@ INLINE uint32_t probe(const screen *w, int p, int exponent, int *peak) {
 /* Leave in `slopes` an estimate of each flip's change in cost: a term linear in the changes of the
  * sidelobes, which is a convolution, and a quadratic one, which varies slowly along the sequence. */
 INLINE void estimate_flips(screen *w, int length, int exponent) {
-    uint16_t unit = cost_unit(w), *restrict below = w->below, *restrict level = w->level,
-             *restrict above = w->above;
+    uint16_t unit = cost_unit(w);
+    uint16_t *restrict below = w->below, *restrict level = w->level, *restrict above = w->above;
     for (int k = 0; k < w->span; k += SHORTS) {
         i16s c = SHORTS_AT(w->c + k);
         AT(u16s, below + k) = cost_of(abs16(c - 3), unit, exponent);
@@ -105,8 +105,8 @@ INLINE void estimate_flips(screen *w, int length, int exponent) {
         w->curvature[block + 1] = w->curvature[block] + (float)sum;
     }
 
-    float *restrict slopes = w->slopes, *restrict signs = w->signs,
-                    *restrict wrapped = slopes + w->apart + w->size;
+    float *restrict slopes = w->slopes, *restrict signs = w->signs;
+    float *restrict wrapped = slopes + w->apart + w->size; /* negative lags, negated, end the array */
     const int16_t *s = w->s;
     memset(slopes, 0, 4 * (size_t)w->apart * sizeof(float));
     for (int k = 1; k < length; k++) slopes[k] = (float)(below[k - 1] - above[k - 1]);
@@ -114,8 +114,8 @@ INLINE void estimate_flips(screen *w, int length, int exponent) {
     for (int i = 0; i < length; i++) signs[i] = s[i];
     convolve(w->slopes, w->signs, w->apart, w->roots, 1, w->size);
 
-    float weight = (float)(w->size / BLOCK) /
-                   3; /* 2/9 against 1/3, for sums of two block edges, at the convolution's scale */
+    /* 2/9 against the slopes' 1/3, halved for the two edges of a block, at the convolution's scale. */
+    float weight = (float)(w->size / BLOCK) / 3;
     for (int block = 0; block < blocks; block++) {
         const float *left = w->curvature + block, *right = w->curvature + blocks - 1 - block;
         float quadratic = weight * (left[0] + left[1] + right[0] + right[1]);
@@ -179,8 +179,8 @@ INLINE bool screen_step_with(labs_search *search, int exponent) {
 
     int p = w->candidates[chosen];
     w->candidates[chosen] = w->candidates[--w->count];
-    if (!enter(search, hash_after_flip(search, p, w->s[p])))
-        return true; /* reached another way since it was listed */
+    /* The walk may have been there by another way since this flip was listed. */
+    if (!enter(search, hash_after_flip(search, p, w->s[p]))) return true;
     flip_screen(w, p);
     if (search->options.skew && 2 * p + 1 != length) flip_screen(w, length - 1 - p);
     w->peak = chosen_peak;

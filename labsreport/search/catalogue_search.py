@@ -17,7 +17,7 @@ from labsreport.sequences import best_known, catalogue, format_sequence, publish
 from labsreport.textfile import replacing
 
 LENGTHS = sorted(
-    {*range(2, 513), 1500, 8192, 65536, *(length for length in published_lengths() if length <= 65536)}
+    {*range(2, 513), 1500, 8192, 65536, *(length for length in published_lengths() if length <= 8191)}
 )
 _FIRST_SECONDS = 0.05  # a length in the first round; each round doubles it
 _BEHIND_WEIGHT = 60

@@ -56,7 +56,8 @@ def _signs(name: str, given: ArrayLike | str, length: int | None) -> str:
         return given.strip()
     try:
         if isinstance(given, str):
-            elements = parse_sequence(given, length=length)
+            is_bits = length is None and set(given.strip()) <= {"0", "1"}  # no length settles a prefix
+            elements = parse_sequence(given, "bits" if is_bits else None, length)
         else:
             elements = as_sequence(given, shortest=0)
     except InputError as error:
@@ -101,6 +102,8 @@ def _screen_can_take(prefix: str, start: str | None) -> bool:
 
 def _settings(solver: str, length: int, chosen: Mapping[str, int]) -> dict[str, int]:
     names = SOLVERS[solver].settings
+    if not isinstance(chosen, Mapping):
+        raise InputError(f"settings must be a dict such as {{'walk_factor': 4}}, not {chosen!r}")
     for name in chosen:
         if name not in names:
             raise InputError(f"{solver} has no setting {name!r}; it has {', '.join(names) or 'none'}")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labsreport import _core
-from labsreport.errors import whole_number
+from labsreport.errors import InputError, whole_number
 from labsreport.search.plan import Search, elements_of, plan_search
 from labsreport.search.solvers import default_settings
 from labsreport.sequences import best_known, is_skew_symmetric
@@ -121,7 +121,8 @@ def count_classes(length: int, objective: str = "psl", value: int | None = None,
     >>> count_classes(28)
     2
     """
-    value = best_known(length).value(objective, skew) if value is None else value
+    if value is None and (value := best_known(length).value(objective, skew)) is None:
+        raise InputError("no value is published for this search; give the value to count up to")
     search = plan_search(length, objective, whole_number("value", value, 0), "exact", skew)
     searcher = make_searcher(search, count_classes=True)
     status = searcher.begin(0, SLICE_SECONDS)

@@ -117,6 +117,11 @@ def test_a_target_that_the_prefix_rules_out_ends_as_stuck():
     assert lr.solve(13, target=1, prefix=[1] * 13).status == "stuck"
 
 
+@pytest.mark.parametrize("prefix", ["+++", "111", "[1, 1, 1]", [True] * 3])
+def test_a_prefix_is_signs_or_bits(prefix):
+    assert plan_search(20, target=3, prefix=prefix).prefix == "+++"
+
+
 def test_descent_ends_at_a_local_optimum():
     result = lr.solve(60, "energy", 218, "descent")
     neighbours = result.sequence * (1 - 2 * np.eye(60, dtype=int))
@@ -195,6 +200,7 @@ def test_a_wrong_value_from_the_core_is_caught(monkeypatch):
         ({"max_evaluations": 0}, "at least 1"),
         ({"max_seconds": float("nan")}, "finite"),
         ({"workers": 0}, "workers"),
+        ({"settings": 5}, "must be a dict"),
         ({"settings": {"tenure": 3}}, "no setting"),
         ({"settings": {"walk_factor": 10**9}}, "at most"),
     ],

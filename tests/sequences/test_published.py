@@ -56,9 +56,9 @@ def test_every_code_in_the_catalogue_has_its_psl():
 
 
 def test_the_catalogue_is_near_the_published_values():
-    behind = np.array([lr.psl(lr.best_code(length)) - lr.best_known(length).psl for length in range(2, 301)])
-    assert behind.max() <= 1
-    assert np.mean(behind <= 0) >= 0.8
+    behind = {n: lr.psl(lr.best_code(n)) - lr.best_known(n).psl for n in LENGTHS if lr.best_known(n).psl}
+    assert max(behind.values()) <= 1
+    assert np.mean([behind[length] <= 0 for length in range(2, 301)]) >= 0.8
 
 
 def test_a_length_outside_the_catalogue_names_the_nearest():
