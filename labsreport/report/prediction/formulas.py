@@ -3,6 +3,7 @@
 import math
 
 from labsreport.analysis import PlainModel, TrendFit
+from labsreport.formats import fixed
 from labsreport.report.document import Math
 
 _FORMS = {
@@ -18,10 +19,20 @@ def _number(value: float, digits: int = 3) -> str:
     return mantissa.rstrip(".") + (rf" \times 10^{{{int(exponent)}}}" if exponent else "")
 
 
+def r_squared_cell(value: float, decimals: int = 3) -> str:
+    """Rounding never claims a perfect fit.
+
+    >>> r_squared_cell(0.9504), r_squared_cell(0.9997)
+    ('0.950', '>0.999')
+    """
+    if round(value, decimals) == 1 > value:
+        return f">{fixed(1 - 10**-decimals, decimals)}"
+    return fixed(value, decimals)
+
+
 def r_squared(value: float, decimals: int = 3) -> Math:
-    if round(value, decimals) == 1 > value:  # rounding must not claim a perfect fit
-        return Math(f"R^2 > {1 - 10**-decimals:.{decimals}f}")
-    return Math(f"R^2 = {value:z.{decimals}f}")
+    shown = r_squared_cell(value, decimals).replace("−", "-")
+    return Math(f"R^2 > {shown[1:]}" if shown.startswith(">") else f"R^2 = {shown}")
 
 
 def plain_formula(plain: PlainModel, symbol: str, digits: int = 3) -> Math:

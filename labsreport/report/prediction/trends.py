@@ -10,7 +10,7 @@ from labsreport.errors import InputError
 from labsreport.formats import fixed, listing, number, percent
 from labsreport.report.document import Column, Figure, Math, Part, Section, Table, Text, prose
 from labsreport.report.prediction.cells import interval_column, spread, value_column
-from labsreport.report.prediction.formulas import r_squared, trend_formula
+from labsreport.report.prediction.formulas import r_squared, r_squared_cell, trend_formula
 from labsreport.report.prediction.plots import plot_achieved, plot_backtest, plot_trend
 from labsreport.report.prediction.subject import COUNT_MEANING, PROBABILITY, Subject
 from labsreport.report.prediction.validation import verdict
@@ -28,7 +28,7 @@ def _trend_table(subject: Subject, model: Model) -> Table:
     columns = [
         Column("Form", "form", str.capitalize),
         Column(f"{model.trend.statistic.capitalize()} {subject.variable}", "form", formulas.__getitem__),
-        Column(Math("R^2"), "r_squared", partial(fixed, decimals=3)),
+        Column(Math("R^2"), "r_squared", r_squared_cell),
         Column("Scatter", "scatter", fixed),
         Column("Miss", "miss", number),
         Column("Weight", "weight", percent),
