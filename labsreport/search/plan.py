@@ -116,7 +116,7 @@ def _settings(solver: str, length: int, chosen: Mapping[str, int]) -> dict[str, 
     return {name: whole_number(name, values[name], 1, highest[name]) for name in names}
 
 
-def check_problem(length: int, objective: str, skew: bool) -> int:
+def _check_problem(length: int, objective: str, skew: bool) -> int:
     """Refuse what is no LABS problem, and return the length as an int."""
     length = whole_number("length", length, 2, _core.MAX_SEARCH_LENGTH)
     if objective not in OBJECTIVES:
@@ -139,7 +139,7 @@ def plan_search(
     settings: Mapping[str, int] | None = None,
 ) -> Search:
     """Check the arguments of a search, pick the solver for `auto`, and fill in its settings."""
-    length = check_problem(length, objective, skew)
+    length = _check_problem(length, objective, skew)
     fixed = "" if prefix is None else _signs("prefix", prefix, None)
     first = None if start is None else _signs("start", start, length)
     _check_given(length, skew, fixed, first)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from labsreport.errors import whole_number
 from labsreport.search.machine import usable_cores
-from labsreport.search.plan import Search, check_problem, lowest_possible, plan_search
+from labsreport.search.plan import Search, lowest_possible, plan_search
 from labsreport.search.run import MAX_SEED, Result, make_searcher, result_of
 
 DEFAULT_SECONDS = 10.0
@@ -40,7 +40,8 @@ class _Race:
                 if self.on_improvement and searcher.progress.value < self.shown:
                     self.show_in_passing(lambda: result_of(search, searcher, seed, "interrupted"))
                 status = searcher.advance(_SLICE_SECONDS)
-            self.over |= status == "success"
+            if status == "success":
+                self.over = True
             result = result_of(search, searcher, seed, status or "interrupted")
             self.show(result)
             return result
@@ -126,7 +127,6 @@ def solve(
     >>> result.success, result.value, result.solver
     (True, 3, 'slide')
     """
-    length = check_problem(length, objective, skew)
     seed = whole_number("seed", seed, 0, MAX_SEED)
     workers = usable_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
     if target is None and max_evaluations is None and max_seconds is None:
@@ -135,7 +135,7 @@ def solve(
         length, objective, target, solver, skew, prefix, start, max_evaluations, max_seconds, settings
     )
     if target is None and solver != "exact":  # exact proves its own optimum
-        search = replace(search, target=lowest_possible(length, objective, skew))
+        search = replace(search, target=lowest_possible(search.length, objective, search.skew))
 
     race = _Race(on_improvement, cancelled)
     if workers == 1 or solver == "exact":  # threads would all walk the same tree
