@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 # Names load on first use, so that searching and measuring never wait for pandas, SciPy or Matplotlib.
 _PUBLIC = {
-    "errors": ["InputError"],
+    "errors": ["InputError", "InsufficientData"],
     "sequences": [
         "autocorrelation",
         "best_code",
         "best_known",
+        "cross_correlation",
         "energy",
         "format_sequence",
         "merit_factor",
@@ -17,10 +18,10 @@ _PUBLIC = {
         "psl",
         "read_sequences",
     ],
-    "search": ["Result", "count_classes", "solve"],
+    "search": ["Result", "count_classes", "find_codes", "solve"],
     "runs": ["Runs", "export", "merge_stores", "read_runs"],
     "campaign": ["campaign_progress", "run_campaign", "run_study"],
-    "analysis": ["Model", "campaign_cost", "compare", "fit_model", "restart_advice"],
+    "analysis": ["Model", "campaign_cost", "compare", "fit_model", "growth_rate", "restart_advice"],
     "report": ["write_report"],
 }
 _HOME = {name: package for package, names in _PUBLIC.items() for name in names}

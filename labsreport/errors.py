@@ -1,4 +1,4 @@
-"""The one exception for a user's mistake, and the checks and wording that every layer shares."""
+"""The exceptions, and the checks and wording that every layer shares."""
 
 from collections.abc import Sequence
 from numbers import Integral, Real
@@ -6,6 +6,10 @@ from numbers import Integral, Real
 
 class InputError(ValueError):
     """A user's mistake. The message is one line that names the cause and the mend."""
+
+
+class InsufficientData(InputError):
+    """The runs cannot show what was asked. The message says what they lack; a report notes it."""
 
 
 def whole_number(name: str, value: object, low: int, high: int = 2**63 - 1) -> int:

@@ -75,7 +75,7 @@ def _time_here(runs: Runs, size: int) -> float | None:
     """Run one of our own solvers briefly at `size`, for the time of an evaluation."""
     last = runs.table.iloc[-1].dropna()
     name = runs.solvers[0].partition("(")[0]
-    if runs.problem != "labs" or name not in search.SOLVERS or not last.get("kernel"):
+    if runs.problem.name != "labs" or name not in search.SOLVERS or not last.get("kernel"):
         return None
     try:
         trial = search.plan_search(

@@ -99,7 +99,7 @@ def _outcomes(runs: Runs) -> Text:
 
 
 def _problem(runs: Runs) -> Part:
-    if runs.problem != "labs":
+    if runs.problem.name != "labs":
         return Part()
     text = prose(
         r"A binary sequence $s_1, \dots, s_L$ of length $L$ has elements $+1$ and $-1$. Its aperiodic "

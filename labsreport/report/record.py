@@ -38,12 +38,15 @@ def _facts(runs: Runs) -> Iterator[tuple[str, str]]:
     table, record, size = runs.table, runs.record, terms_of(runs).size
     if sources := record.get("sources"):
         yield "Read from", abridged([str(source) for source in sources], "; ", _MOST_LISTED)
-    if runs.problem:
-        yield "Problem", "low-autocorrelation binary sequences" if runs.problem == "labs" else runs.problem
+    if runs.problem.name:
+        yield (
+            "Problem",
+            "low-autocorrelation binary sequences" if runs.problem.name == "labs" else runs.problem.name,
+        )
     if table["value"].notna().any():
         names = [name.replace("psl", "PSL") for name in table["objective"].unique() if name]
         yield "Objective", f"{listing(names) or 'the value'}, {'maximised' if runs.maximise else 'minimised'}"
-    if runs.problem == "labs" and "skew" in table and table["skew"].any():
+    if runs.problem.name == "labs" and "skew" in table and table["skew"].any():
         yield "Search space", "skew-symmetric sequences"
     yield f"{size.capitalize()}s", size_ranges(table["size"].unique())
     if (instances := table.groupby("size")["instance"].nunique()).max() > 1:

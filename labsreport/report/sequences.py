@@ -100,7 +100,7 @@ def _lengths(rows: pd.DataFrame) -> str:
 
 
 def sequence_part(runs: Runs) -> Part:
-    if runs.problem != "labs":
+    if runs.problem.name != "labs":
         return Part()
     table = runs.table.dropna(subset=["sequence", "value"]) if "sequence" in runs.table else runs.table[:0]
     table = table[table["status"].ne("error") & table["objective"].isin(list(_OBJECTIVES))]

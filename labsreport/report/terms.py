@@ -20,4 +20,4 @@ class Terms:
 
 
 def terms_of(runs: Runs) -> Terms:
-    return Terms("length", "L") if runs.problem == "labs" else Terms()
+    return Terms("length", "L") if runs.problem.name == "labs" else Terms()

@@ -31,7 +31,7 @@ def combine(parts: Mapping[str, Runs]) -> Runs:
     traces = [
         runs.traces.set_axis(runs.traces.index + start) for runs, start in zip(every, starts, strict=True)
     ]
-    problems = {runs.problem for runs in every}
+    problems = {runs.problem.name for runs in every}
     return Runs(
         table,
         pd.concat(traces),

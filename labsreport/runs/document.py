@@ -22,11 +22,11 @@ def to_document(runs: Runs) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "version": VERSION,
-        "problem": runs.problem,
+        "problem": runs.problem.name or None,
         "maximise": runs.maximise,
         "notes": list(runs.notes),
         "record": runs.record,
-        "sizes": None if runs.problem == "labs" else _to_columns(runs.sizes.reset_index(names="size")),
+        "sizes": None if runs.problem.name == "labs" else _to_columns(runs.sizes.reset_index(names="size")),
         "runs": _to_columns(runs.table),
         "traces": _to_columns(runs.traces[TRACE_VALUES].reset_index(names="row")),
     }

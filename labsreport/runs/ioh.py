@@ -148,7 +148,7 @@ def _with_instance_names(runs: Runs) -> Runs:
     elif table["instance"].nunique() == 1:
         table["instance"] = ""
     table["run"] = run_numbers(table)
-    return Runs(table, runs.traces, maximise=runs.maximise, problem=runs.problem)
+    return Runs(table, runs.traces, maximise=runs.maximise, problem=runs.problem.name)
 
 
 def _reordered(runs: Runs, order: Any) -> Runs:

@@ -43,7 +43,7 @@ def write_ioh(runs: Runs, folder: Path) -> None:
             "version": _FORMAT_VERSION,
             "suite": "unknown_suite",
             "function_id": number,
-            "function_name": re.sub(r"^f\d+ ", "", str(function)) or runs.problem or "unknown",
+            "function_name": re.sub(r"^f\d+ ", "", str(function)) or runs.problem.name or "unknown",
             "maximization": runs.maximise,
             "algorithm": {"name": solver, "info": "exported by labsreport"},
             "attributes": columns,

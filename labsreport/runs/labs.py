@@ -1,26 +1,43 @@
-"""What is published about each LABS length, in the form that analysis reads."""
+"""LABS as a `Problem`: what is published about each length, in the form that analysis reads."""
 
 import pandas as pd
 
 from labsreport import sequences
+from labsreport.runs.problem import Problem
 
 
-def published_facts(table: pd.DataFrame) -> pd.DataFrame:
-    """The target, whether it is proved, and the number of optimal classes, for every published length.
+class Labs(Problem):
+    @property
+    def title(self) -> str:
+        return "low-autocorrelation binary sequences"
 
-    Runs on more than one problem (both objectives, or with and without skew symmetry) have no such table.
-    """
-    problems = table.reindex(columns=["objective", "skew"]).drop_duplicates()
-    facts = {}
-    if len(problems) == 1 and problems["objective"].iloc[0] in ("psl", "energy"):
-        objective, skew = problems["objective"].iloc[0], bool(problems["skew"].isin([True]).any())
-        has_prefix = "prefix" in table and table["prefix"].fillna("").ne("").any()
-        counted = objective == "psl" and not skew and not has_prefix
-        for length in sequences.published_lengths():
-            known = sequences.best_known(length)
-            if (target := known.value(objective, skew)) is not None:
-                facts[length] = (target, known.proved(objective, skew), known.classes if counted else None)
-    frame = pd.DataFrame(
-        list(facts.values()), pd.Index(list(facts), int, name="size"), ["target", "proved", "classes"]
-    )
-    return frame.astype({"target": float, "proved": bool, "classes": float})
+    def size_facts(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The target, whether it is proved, and the number of optimal classes, for every published length.
+
+        Runs on more than one problem (both objectives, or with and without skew symmetry) have no such table.
+        """
+        problems = table.reindex(columns=["objective", "skew"]).drop_duplicates()
+        facts = {}
+        if len(problems) == 1 and problems["objective"].iloc[0] in ("psl", "energy"):
+            objective, skew = problems["objective"].iloc[0], bool(problems["skew"].isin([True]).any())
+            has_prefix = "prefix" in table and table["prefix"].fillna("").ne("").any()
+            counted = objective == "psl" and not skew and not has_prefix
+            for length in sequences.published_lengths():
+                known = sequences.best_known(length)
+                if (target := known.value(objective, skew)) is not None:
+                    facts[length] = (
+                        target,
+                        known.proved(objective, skew),
+                        known.classes if counted else None,
+                    )
+        frame = pd.DataFrame(
+            list(facts.values()), pd.Index(list(facts), int, name="size"), ["target", "proved", "classes"]
+        )
+        return frame.astype({"target": float, "proved": bool, "classes": float})
+
+
+LABS = Labs(name="labs", size_noun="length", size_symbol="L", identity=("objective", "skew", "prefix"))
+
+
+def problem_named(name: str | None) -> Problem:
+    return LABS if name == LABS.name else Problem(name=name or "")

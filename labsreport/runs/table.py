@@ -9,7 +9,7 @@ import pandas as pd
 
 from labsreport.errors import InputError, abridged
 from labsreport.runs.columns import VARIABLES
-from labsreport.runs.labs import published_facts
+from labsreport.runs.labs import problem_named
 from labsreport.runs.outcomes import Cutoff
 from labsreport.runs.standard import standard_table, standard_traces
 
@@ -36,7 +36,7 @@ class Runs:
             The effort of a failed run is what it spent.
         traces: a row an improvement, indexed by the row of its run in `table`, in order of effort.
         sizes: facts about sizes, also those not run, indexed by size.
-        problem: "labs", the name of another problem, or None.
+        problem: what is known of the problem; its `name` is "labs", another, or empty.
         maximise: whether a higher value is better.
         notes: sentences to show with every result from these runs.
         record: the reproducibility record.
@@ -63,18 +63,14 @@ class Runs:
         self.table = standard_table(table, columns or {}, cutoff, name, maximise)
         self.traces = standard_traces(traces, self.table, table.index)
         self.maximise = maximise
-        self.problem = problem
+        self.problem = problem_named(problem)
         self.record = dict(record or {})
         self.notes = tuple(dict.fromkeys(notes))
         self._sizes = sizes
 
     @cached_property
     def sizes(self) -> pd.DataFrame:
-        if self._sizes is not None:
-            return self._sizes
-        if self.problem == "labs":
-            return published_facts(self.table)
-        return pd.DataFrame(index=pd.Index([], int, name="size"))
+        return self.problem.size_facts(self.table) if self._sizes is None else self._sizes
 
     @cached_property
     def variables(self) -> tuple[str, ...]:

@@ -65,7 +65,7 @@ def _check_destination(path: Path, is_folder: bool) -> None:
 def _write_csv(runs: Runs, path: Path) -> None:
     table = runs.table.assign(maximise=runs.maximise)
     if "problem" not in table:
-        table["problem"] = runs.problem or ""
+        table["problem"] = runs.problem.name
     written = pd.DataFrame(
         {spreadsheet_text(str(name)): _csv_cells(column) for name, column in table.items()}
     )

@@ -103,7 +103,7 @@ def test_a_generator_gives_a_trace_and_is_stopped_at_the_target():
         ["count_up(step=10)", "b", 9, 30],
     ]
     assert runs.traces.loc[2, "value"].tolist() == [0, 2, 4, 6]
-    assert (runs.problem, runs.maximise) == ("count", True)
+    assert (runs.problem.name, runs.maximise) == ("count", True)
 
 
 def test_a_function_may_return_a_result_and_use_the_global_generator():

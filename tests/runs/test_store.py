@@ -73,7 +73,7 @@ def test_format_1_opens(old_store, cli):
     first = table.iloc[0][["solver", "size", "target", "evaluations", "max_seconds", "depth", "machine"]]
     assert first.tolist() == ["mine", 5, 1, 4, 2.5, 4, "Z80"]
     assert runs.traces[["evaluations", "seconds", "value"]].to_numpy().tolist() == [[1, 0.25, 2], [4, 0.5, 1]]
-    assert (runs.problem, runs.notes, runs.record["study"]["train"]) == ("labs", (), [5])
+    assert (runs.problem.name, runs.notes, runs.record["study"]["train"]) == ("labs", (), [5])
     assert "3 of 3 runs are finished" in cli("status", old_store)[1]
     assert merge_stores([old_store], old_store.with_name("new.sqlite")).runs == 3
 

@@ -12,7 +12,7 @@ def _targets(subject: Subject, model: Model) -> str:
     if len(targets) != 1:
         return "its target" if len(targets) == 0 else f"the target of its {subject.terms.size}"
     name = {"psl": "a PSL of", "energy": "an energy of"}.get(table["objective"].iloc[0], "the value")
-    return f"{name if subject.runs.problem == 'labs' else 'the value'} {exact(targets[0])}"
+    return f"{name if subject.runs.problem.name == 'labs' else 'the value'} {exact(targets[0])}"
 
 
 def method_section(subject: Subject, model: Model) -> Section:

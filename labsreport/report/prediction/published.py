@@ -31,7 +31,7 @@ _STEERING = {
 def _is_comparable(subject: Subject, model: Model) -> bool:
     runs = subject.runs.select(sizes=model.train).table
     return (
-        subject.runs.problem == "labs"
+        subject.runs.problem.name == "labs"
         and subject.solver in _STEERING
         and subject.variable == "evaluations"
         and bool(((runs["objective"] == "psl") & (runs["target"] == _TARGET)).all())
