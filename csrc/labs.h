@@ -34,22 +34,11 @@ int labs_measure(const void *rows, labs_element element, int64_t count, int leng
 
 /* Search. */
 
-typedef enum {
-    LABS_SAW,
-    LABS_SAW_PSL,
-    LABS_SLIDE,
-    LABS_SCREEN,
-    LABS_TABU,
-    LABS_MEMETIC,
-    LABS_DESCENT,
-    LABS_RANDOM,
-    LABS_EXACT
-} labs_solver;
 typedef enum { LABS_PSL, LABS_ENERGY } labs_objective;
 typedef enum { LABS_RUNNING, LABS_SUCCESS, LABS_LIMIT, LABS_STUCK, LABS_NO_MEMORY } labs_status;
 
 typedef struct {
-    labs_solver solver;
+    const char *solver; /* a name in solvers.c */
     labs_objective objective;
     int length;
     bool skew;

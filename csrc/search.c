@@ -37,13 +37,12 @@ static bool valid_given(const labs_options *o) {
     return true;
 }
 
-static bool valid(const labs_options *o) {
-    int longest = o->solver == LABS_EXACT ? LABS_MAX_EXACT_LENGTH : LABS_MAX_LENGTH;
-    bool needs_psl = o->solver == LABS_SAW_PSL || o->solver == LABS_SCREEN;
-    return within((int)o->solver, LABS_SAW, LABS_EXACT) && within((int)o->objective, LABS_PSL, LABS_ENERGY) &&
-           (!needs_psl || o->objective == LABS_PSL) && within(o->length, 2, longest) &&
+static bool valid(const labs_options *o, const labs_solver *solver) {
+    int longest = solver->engine == EXACT_ENGINE ? LABS_MAX_EXACT_LENGTH : LABS_MAX_LENGTH;
+    return within((int)o->objective, LABS_PSL, LABS_ENERGY) &&
+           (!solver->steers_by_psl || o->objective == LABS_PSL) && within(o->length, 2, longest) &&
            (!o->skew || o->length % 2) && valid_given(o) && o->max_evaluations >= 0 && o->max_seconds >= 0 &&
-           (!o->count_classes || (o->solver == LABS_EXACT && !o->given_length && o->target >= 0)) &&
+           (!o->count_classes || (solver->engine == EXACT_ENGINE && !o->given_length && o->target >= 0)) &&
            within(o->walk_factor, 1, LABS_MAX_WALK_STEPS / o->length) &&
            within(o->tenure, 1, LABS_MAX_LENGTH) && within(o->population, 1, LABS_MAX_POPULATION);
 }
@@ -51,7 +50,7 @@ static bool valid(const labs_options *o) {
 static bool allocate_walk(labs_search *search) {
     const labs_options *o = &search->options;
     size_t length = (size_t)o->length, places = length + 2 * MAX_DRIFT + 2;
-    size_t members = o->solver == LABS_MEMETIC ? (size_t)o->population : 0;
+    size_t members = search->solver->has_population ? (size_t)o->population : 0;
     size_t slots = (size_t)1 << visited_bits(o->walk_factor * search->moves + 1);
     search->progress.sequence = labs_allocate(search, length, 1);
     search->start = labs_allocate(search, length, 1);
@@ -74,13 +73,16 @@ static bool allocate_walk(labs_search *search) {
 }
 
 labs_search *labs_create(const labs_options *options) {
-    labs_search *search = valid(options) ? calloc(1, sizeof *search) : NULL;
+    const labs_solver *solver = labs_solver_named(options->solver);
+    labs_search *search = solver && valid(options, solver) ? calloc(1, sizeof *search) : NULL;
     if (!search) return NULL;
+    search->solver = solver;
     search->options = *options;
+    search->options.solver = solver->name;
     if (!options->max_evaluations || options->max_evaluations > NO_LIMIT)
         search->options.max_evaluations = NO_LIMIT;
     search->moves = (options->skew ? options->length / 2 + 1 : options->length) - options->prefix_length;
-    search->slides = options->solver == LABS_SLIDE && search->moves == options->length;
+    search->slides = solver->slides && search->moves == options->length;
     search->engine = labs_current_kernel()->engine_for(search);
     if (!allocate_walk(search) || !search->engine->prepare(search)) {
         labs_destroy(search);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "labs.h"
+#include "tuning.h"
 #include "visited.h"
 
 #define INLINE static inline __attribute__((always_inline))
@@ -20,6 +21,22 @@ enum {
     MAX_DRIFT = 64,     /* how far a walk's window may slide from where it began */
     NO_MOVE = -1
 };
+
+typedef enum { FLIPS_ENGINE, SCREEN_ENGINE, EXACT_ENGINE } engine_kind;
+/* What keeps a walk from turning in circles. */
+typedef enum { VISITED_SET, TABU_LIST, ONLY_DOWNHILL } walk_memory;
+
+/* A row of the table in solvers.c. */
+typedef struct {
+    const char *name;
+    /* Write the next walk's first sequence to `search->start`, and return its number of steps. */
+    int (*start)(labs_search *search);
+    engine_kind engine;
+    walk_memory memory;
+    bool steers_by_psl; /* and so serves no other objective */
+    bool slides;        /* moves the window too, where no prefix or symmetry rules that out */
+    bool has_population;
+} labs_solver;
 
 /* What a kernel supplies for one kind of search. */
 typedef struct {
@@ -41,6 +58,7 @@ typedef struct {
 struct labs_search {
     labs_options options;
     labs_progress progress;
+    const labs_solver *solver;
     const labs_engine *engine;
     void *state; /* the engine's */
     uint64_t random;
@@ -83,8 +101,16 @@ void labs_reset(labs_search *search, uint64_t seed);
  * writes the sequence to `progress.sequence`; false means that the run ended before that evaluation. */
 bool labs_improve(labs_search *search, int64_t value, int nth);
 
-/* Write the next walk's first sequence to `start`, and return its number of steps. */
+/* NULL if there is none. */
+const labs_solver *labs_solver_named(const char *name);
+
+/* The solver's start, held to the prefix and the symmetry. */
 int labs_next_start(labs_search *search);
+int labs_walk_start(labs_search *search);
+int labs_tuned_start(labs_search *search);
+int labs_memetic_start(labs_search *search);
+int labs_descent_start(labs_search *search);
+int labs_sample_start(labs_search *search);
 
 INLINE bool running(const labs_search *search) { return search->progress.status == LABS_RUNNING; }
 

@@ -112,7 +112,7 @@ static int64_t luby(int64_t index) {
 /* Legendre starts get an opening, then a share of the work that grows with the length. */
 static bool legendre_is_due(const labs_search *search) {
     int64_t length = search->options.length;
-    bool is_long = search->options.solver == LABS_SCREEN || length >= 400;
+    bool is_long = search->solver->engine == SCREEN_ENGINE || length >= 400;
     int64_t share = is_long ? 16 * search->random_work : search->random_work / 4;
     return length >= 100 && search->legendre_work < length * length / 4 + share;
 }
@@ -120,7 +120,8 @@ static bool legendre_is_due(const labs_search *search) {
 static int tuned_start(labs_search *search, int most_steps) {
     const labs_options *o = &search->options;
     /* Go back to the best so far if the user asked to improve a sequence, or if walks are few and costly. */
-    bool persists = o->given_length == o->length || (o->solver == LABS_SCREEN && o->length >= 8000);
+    bool persists =
+        o->given_length == o->length || (search->solver->engine == SCREEN_ENGINE && o->length >= 8000);
     bool revisit = persists && search->walks % 2;
     if (!revisit && !legendre_is_due(search)) {
         random_start(search);
@@ -134,20 +135,47 @@ static int tuned_start(labs_search *search, int most_steps) {
     /* A few flips, so that no walk is repeated for ever. */
     kick(search, revisit + random_below(search, 1 + doublings / 5));
     int steps = smaller(luby(search->legendre_walks) * (32 + o->length / 40), most_steps);
-    search->legendre_work += steps + o->length / (o->solver == LABS_SCREEN ? 64 : 2);
+    search->legendre_work += steps + o->length / (search->solver->engine == SCREEN_ENGINE ? 64 : 2);
     return steps;
 }
 
-int labs_next_start(labs_search *search) {
+/* The starts that solvers.c names. */
+
+static bool begins_at_given(const labs_search *search) {
+    return !search->walks && search->options.given_length == search->options.length;
+}
+
+int labs_walk_start(labs_search *search) {
     const labs_options *o = &search->options;
-    int steps = o->walk_factor * search->moves;
-    if (!search->walks && o->given_length == o->length) memcpy(search->start, o->given, (size_t)o->length);
-    else if (o->solver == LABS_MEMETIC) memetic_start(search);
-    else if (search->moves && (o->solver == LABS_SLIDE || o->solver == LABS_SCREEN))
-        steps = tuned_start(search, steps);
+    if (begins_at_given(search)) memcpy(search->start, o->given, (size_t)o->length);
     else random_start(search);
+    return o->walk_factor * search->moves;
+}
+
+int labs_tuned_start(labs_search *search) {
+    if (begins_at_given(search) || !search->moves) return labs_walk_start(search);
+    return tuned_start(search, search->options.walk_factor * search->moves);
+}
+
+int labs_memetic_start(labs_search *search) {
+    if (begins_at_given(search)) labs_walk_start(search);
+    else memetic_start(search);
+    return search->moves / 2 + random_below(search, search->moves + 1);
+}
+
+int labs_descent_start(labs_search *search) {
+    labs_walk_start(search);
+    return INT32_MAX;
+}
+
+int labs_sample_start(labs_search *search) {
+    labs_walk_start(search);
+    return 0;
+}
+
+int labs_next_start(labs_search *search) {
+    int steps = search->solver->start(search);
     constrain(search);
     search->walks++;
-    if (o->solver == LABS_MEMETIC) return search->moves / 2 + random_below(search, search->moves + 1);
-    return o->solver == LABS_RANDOM ? 0 : o->solver == LABS_DESCENT ? INT32_MAX : steps;
+    return steps;
 }

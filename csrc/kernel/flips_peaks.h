@@ -1,7 +1,5 @@
 /* The exact PSL of every neighbour. Like `c2`, peaks and bounds here are doubled. */
 
-#define SIEVE_LAGS 8 /* each leaves about a third of the flips, so together they leave none */
-
 INLINE lanes SIZED(sidelobe_peaks)(const flips *w) {
     lanes peaks = {0};
     for (int k = 1; k <= w->span; k += WIDTH) peaks = larger(peaks, magnitude(LANES(w->c2 + k)));

@@ -19,11 +19,11 @@ OUTLINED void SIZED(offer_scores)(labs_search *search, bool by_psl) {
 INLINE void SIZED(settle)(labs_search *search, int64_t score, labs_solver solver, bool skew, bool slides) {
     flips *w = search->state;
     int settled = search->moves + 4 * slides;
-    if (solver == LABS_SAW_PSL) {
+    if (solver.steers_by_psl) {
         if (RARELY(score / 2 < search->progress.value)) SIZED(offer_scores)(search, true);
     } else if (search->options.objective == LABS_ENERGY) {
         if (RARELY(w->energy + 4 * score < search->progress.value)) SIZED(offer_scores)(search, false);
-    } else if (solver != LABS_SLIDE || SIZED(worth_testing)(search)) {
+    } else if (!solver.slides || SIZED(worth_testing)(search)) {
         SIZED(test_flips)(search, skew);
         if (slides) SIZED(test_slides)(search);
     } else {
@@ -35,8 +35,8 @@ INLINE void SIZED(settle)(labs_search *search, int64_t score, labs_solver solver
 /* Whether the solver's memory lets it take this move; if so, the move is remembered. */
 INLINE bool SIZED(admit)(labs_search *search, int move, int64_t score, labs_solver solver, bool slides) {
     flips *w = search->state;
-    if (solver == LABS_DESCENT) return score < 0;
-    if (solver == LABS_TABU) {
+    if (solver.memory == ONLY_DOWNHILL) return score < 0;
+    if (solver.memory == TABU_LIST) {
         if (search->barred_until[move] > search->step && w->energy + 4 * score >= search->walk_energy)
             return false;
         int tenure = search->options.tenure;
@@ -57,9 +57,9 @@ INLINE bool SIZED(step)(labs_search *search, labs_solver solver, bool skew, bool
     flips *w = search->state;
     const int length = search->options.length;
     const int shuffle = (int)(next_random(&search->random) >> 32) & w->tie_mask;
-    if (RARELY(solver != LABS_SAW_PSL && w->energy > w->safe_energy)) return false;
+    if (RARELY(!solver.steers_by_psl && w->energy > w->safe_energy)) return false;
 
-    key best_flip = SIZED(rank_flips)(search, shuffle, solver == LABS_SAW_PSL, skew);
+    key best_flip = SIZED(rank_flips)(search, shuffle, solver.steers_by_psl, skew);
     key best = best_flip, slide_keys[4];
     int64_t lowest = best_flip >> LANE_BITS;
     /* Slides lead less far than flips and cost more, so one must win by this much. */
@@ -78,7 +78,7 @@ INLINE bool SIZED(step)(labs_search *search, labs_solver solver, bool skew, bool
         if (RARELY(best >> LANE_BITS == LANE_MAX)) return false;
         move = ((int)best & w->tie_mask) ^ shuffle;
         if (SIZED(admit)(search, move, best >> LANE_BITS, solver, slides)) break;
-        if (solver == LABS_DESCENT) return false;
+        if (solver.memory == ONLY_DOWNHILL) return false;
         if (best == best_flip) best_flip = SIZED(next_flip)(w, best);
         best = slides ? SIZED(next_slide)(slide_keys, best, best_flip) : best_flip;
     }
@@ -90,38 +90,38 @@ INLINE bool SIZED(step)(labs_search *search, labs_solver solver, bool skew, bool
         SIZED(make_slide)(w, slide);
     } else {
         w->undo = move;
-        SIZED(flip)(w, move, length, skew, solver != LABS_SAW_PSL);
+        SIZED(flip)(w, move, length, skew, !solver.steers_by_psl);
     }
-    if (solver != LABS_SAW_PSL) w->energy += 4 * (int64_t)(best >> LANE_BITS);
-    if (solver == LABS_TABU && w->energy < search->walk_energy) {
+    if (!solver.steers_by_psl) w->energy += 4 * (int64_t)(best >> LANE_BITS);
+    if (solver.memory == TABU_LIST && w->energy < search->walk_energy) {
         search->walk_energy = w->energy;
-        if (search->options.solver == LABS_MEMETIC) SIZED(write_current)(search, search->scratch);
+        if (search->solver->has_population) SIZED(write_current)(search, search->scratch);
     }
     return true;
 }
 
 #define STEP(name, solver, skew, slides) \
-    static bool SIZED(name)(labs_search *search) { return SIZED(step)(search, solver, skew, slides); }
-STEP(saw_step, LABS_SAW, false, false)
-STEP(slide_step, LABS_SLIDE, false, true)
-STEP(skew_saw_step, LABS_SAW, true, false)
-STEP(skew_slide_step, LABS_SLIDE, true, false)
-STEP(psl_step, LABS_SAW_PSL, false, false)
-STEP(tabu_step, LABS_TABU, false, false)
-STEP(any_step, keeps_tabu_list(search) ? LABS_TABU : search->options.solver, search->options.skew, false)
+    static bool SIZED(name)(labs_search * search) { return SIZED(step)(search, solver, skew, slides); }
+STEP(saw_step, (labs_solver){0}, false, false)
+STEP(slide_step, (labs_solver){.slides = true}, false, true)
+STEP(skew_saw_step, (labs_solver){0}, true, false)
+STEP(skew_slide_step, (labs_solver){.slides = true}, true, false)
+STEP(psl_step, (labs_solver){.steers_by_psl = true}, false, false)
+STEP(tabu_step, (labs_solver){.memory = TABU_LIST}, false, false)
+STEP(any_step, *search->solver, search->options.skew, false)
 #undef STEP
 
 static void SIZED(advance_flips)(labs_search *search, int work) {
-    labs_solver solver = search->options.solver;
+    labs_solver solver = *search->solver;
     bool skew = search->options.skew;
 #define WALK(name) walk(search, work, SIZED(load_flips), SIZED(name))
     if (search->slides) WALK(slide_step);
-    else if (solver == LABS_SAW && !skew) WALK(saw_step);
-    else if (solver == LABS_SAW) WALK(skew_saw_step);
-    else if (solver == LABS_SLIDE && skew) WALK(skew_slide_step);
-    else if (solver == LABS_SAW_PSL && !skew) WALK(psl_step);
-    else if (keeps_tabu_list(search) && !skew) WALK(tabu_step);
-    else WALK(any_step);
+    else if (solver.slides && skew) WALK(skew_slide_step);
+    else if (solver.steers_by_psl && !skew) WALK(psl_step);
+    else if (solver.memory == TABU_LIST && !skew) WALK(tabu_step);
+    else if (solver.memory != VISITED_SET || solver.steers_by_psl || solver.slides) WALK(any_step);
+    else if (skew) WALK(skew_saw_step);
+    else WALK(saw_step);
 #undef WALK
 }
 

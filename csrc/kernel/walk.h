@@ -1,14 +1,10 @@
 /* The walk: start, take the best admissible move again and again, start afresh.
  * An engine plugs in how to take in a start and how to make one step. */
 
-static bool keeps_tabu_list(const labs_search *search) {
-    return search->options.solver == LABS_TABU || search->options.solver == LABS_MEMETIC;
-}
-
 /* Whether another walk could find nothing new. With few free elements and no limit, a target that
  * they cannot meet would keep the search going for ever; by now each sequence was a start 64 times over. */
 static bool exhausted(const labs_search *search) {
-    if (search->options.solver == LABS_DESCENT || !search->moves) return search->walks > 0;
+    if (search->solver->memory == ONLY_DOWNHILL || !search->moves) return search->walks > 0;
     bool unlimited = search->options.max_evaluations == NO_LIMIT && search->options.max_seconds == 0;
     return unlimited && search->moves < 56 && search->walks >> search->moves >= 64;
 }
@@ -31,10 +27,10 @@ static void begin_walk(labs_search *search) {
         memcpy(search->progress.sequence, search->start, (size_t)length);
     spend(search, 1);
 
-    if (keeps_tabu_list(search)) {
+    if (search->solver->memory == TABU_LIST) {
         memset(search->barred_until, 0, (size_t)length * sizeof(int));
         memcpy(search->scratch, search->start, (size_t)length);
-    } else if (search->steps && search->options.solver != LABS_DESCENT) {
+    } else if (search->steps && search->solver->memory == VISITED_SET) {
         search->hash = 0x2545F4914F6CDD1Du;
         visited_clear(&search->visited, search->steps + 1);
         visited_add(&search->visited, search->hash);

@@ -80,8 +80,9 @@ class Searcher:
 
     def __init__(self, solver: str, objective: str, given: NDArray[np.int8], **options: Any) -> None:
         elements = ffi.new("int8_t[]", given.tolist())
+        name = ffi.new("char[]", solver.encode())
         fields = {
-            "solver": getattr(lib, f"LABS_{solver.upper().replace('-', '_')}"),
+            "solver": name,
             "objective": getattr(lib, f"LABS_{objective.upper()}"),
             "given": elements,
             "given_length": len(given),

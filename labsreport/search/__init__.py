@@ -2,9 +2,9 @@
 
 from labsreport.search.machine import build_info, usable_cores
 from labsreport.search.plan import OBJECTIVES, Search, plan_search
-from labsreport.search.race import DEFAULT_SECONDS, solve
 from labsreport.search.run import Result, count_classes, run_seeds
-from labsreport.search.solvers import ALGORITHM_VERSION, SOLVERS
+from labsreport.search.solve import DEFAULT_SECONDS, solve
+from labsreport.search.solvers import ALGORITHM_VERSION, SOLVERS, solver_version
 
 __all__ = [
     "ALGORITHM_VERSION",
@@ -18,5 +18,6 @@ __all__ = [
     "plan_search",
     "run_seeds",
     "solve",
+    "solver_version",
     "usable_cores",
 ]

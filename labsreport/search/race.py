@@ -1,20 +1,15 @@
-"""`solve`: one search, raced on any number of threads."""
+"""One search, raced on any number of threads."""
 
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from labsreport.errors import whole_number
-from labsreport.search.machine import usable_cores
-from labsreport.search.plan import Search, lowest_possible, plan_search
+from labsreport.search.plan import Search
 from labsreport.search.run import MAX_SEED, Result, make_searcher, result_of
 
-DEFAULT_SECONDS = 10.0
-MAX_WORKERS = 1024
 _SLICE_SECONDS = 0.002  # the losers of a race stop within this
 _SEED_STRIDE = 0xD1B54A32D192ED03  # keeps the workers of neighbouring seeds apart
 
@@ -99,49 +94,17 @@ def _combine(results: list[Result], seed: int, seconds: float) -> Result:
     return replace(best, evaluations=evaluations, seconds=seconds, seed=seed, trace=trace)
 
 
-def solve(
-    length: int,
-    objective: str = "psl",
-    target: int | None = None,
-    solver: str = "auto",
-    skew: bool = False,
-    prefix: ArrayLike | str | None = None,
-    seed: int = 1,
-    max_evaluations: int | None = None,
-    max_seconds: float | None = None,
-    workers: int | None = 1,
-    *,
-    start: ArrayLike | str | None = None,
-    settings: Mapping[str, int] | None = None,
+def run_race(
+    search: Search,
+    seed: int,
+    workers: int,
     on_improvement: Callable[[Result], None] | None = None,
     cancelled: threading.Event | None = None,
 ) -> Result:
-    """Search for a sequence whose `objective` ("psl" or "energy") is at most `target`.
-
-    Without a target, the search runs to its limit, 10 seconds if none is given, and stops early only at
-    a proved optimum. `skew` keeps to skew-symmetric sequences, `prefix` fixes the first elements, and
-    `start` is a sequence to improve. `workers` threads race; None means every usable core.
-    `on_improvement` is handed the best so far as it improves. Setting `cancelled` returns that best.
-
-    >>> result = solve(44, target=3)
-    >>> result.success, result.value, result.solver
-    (True, 3, 'slide')
-    """
-    seed = whole_number("seed", seed, 0, MAX_SEED)
-    workers = usable_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
-    if target is None and max_evaluations is None and max_seconds is None:
-        max_seconds = DEFAULT_SECONDS
-    search = plan_search(
-        length, objective, target, solver, skew, prefix, start, max_evaluations, max_seconds, settings
-    )
-    if target is None and solver != "exact":  # exact proves its own optimum
-        search = replace(search, target=lowest_possible(search.length, objective, search.skew))
-
-    race = _Race(on_improvement, cancelled)
-    if workers == 1 or solver == "exact":  # threads would all walk the same tree
-        result = race.run(search, seed)
-    else:
-        began = time.perf_counter()
-        results = race.run_all(_shares(search, workers), seed)
-        result = _combine(results, seed, time.perf_counter() - began)
-    return replace(result, target=None) if target is None else result
+    """Run a search on `workers` threads, until one succeeds or all reach their limit."""
+    shared = _Race(on_improvement, cancelled)
+    if workers == 1 or search.solver == "exact":  # threads would all walk the same tree
+        return shared.run(search, seed)
+    began = time.perf_counter()
+    results = shared.run_all(_shares(search, workers), seed)
+    return _combine(results, seed, time.perf_counter() - began)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-ALGORITHM_VERSION = 1  # rises whenever some seed gives another run than before
+ALGORITHM_VERSION = 1
 
 _CONVERGES = "probabilistically approximately complete"
 
@@ -13,13 +13,16 @@ class Solver:
     guarantee: str = _CONVERGES
     settings: tuple[str, ...] = ()
     objectives: tuple[str, ...] = ("psl", "energy")
+    version: int = 1  # rises whenever some seed gives another run than before
 
 
 SOLVERS = {
     "saw": Solver("self-avoiding walk steered by energy", settings=("walk_factor",)),
     "saw-psl": Solver("self-avoiding walk steered by PSL", settings=("walk_factor",), objectives=("psl",)),
     "slide": Solver(
-        "self-avoiding walk over flips and slides, from random and Legendre starts", settings=("walk_factor",)
+        "self-avoiding walk over flips and slides, from random and Legendre starts",
+        settings=("walk_factor",),
+        version=2,
     ),
     "screen": Solver(
         "self-avoiding walk that screens flips by convolution, mostly from Legendre starts",
@@ -34,6 +37,14 @@ SOLVERS = {
 }
 
 _SCREEN_FROM = 272
+_AUTO_PICKS = ("slide", "screen")
+
+
+def solver_version(name: str) -> int:
+    """Runs of one solver and version may be pooled. That of "auto" rises with any solver that it picks."""
+    if name == "auto":
+        return sum(SOLVERS[pick].version for pick in _AUTO_PICKS)
+    return SOLVERS[name].version
 
 
 def fastest_solver(length: int, objective: str) -> str:

@@ -51,7 +51,7 @@ static void *rival(void *unused) {
 int main(int argc, char **argv) {
     if (argc != 12) return 2;
     if (!labs_use_kernel(argv[2])) return 77;
-    options.solver = atoi(argv[3]), options.objective = atoi(argv[4]);
+    options.solver = argv[3], options.objective = atoi(argv[4]);
     options.length = atoi(argv[5]), options.skew = atoi(argv[6]);
     for (char *sign = argv[7] + 1; *sign; sign++) *sign = *sign == '+' ? 1 : -1;
     options.given = (int8_t *)argv[7] + 1;

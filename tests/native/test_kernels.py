@@ -68,7 +68,7 @@ def driver(tmp_path_factory):
     subprocess.run([*compiler, *folder.glob("*.o"), "-lm", "-o", "driver"], cwd=folder, check=True)
 
     def run(mode, kernel, solver, length, objective, skew, prefix, evaluations):
-        numbers = [list(SOLVERS).index(solver), OBJECTIVES.index(objective), length, int(skew)]
+        numbers = [solver, OBJECTIVES.index(objective), length, int(skew)]
         words = [mode, kernel, *numbers, f":{prefix}", 7, evaluations, 2, 3]
         command = [*shlex.split(os.environ.get("NATIVE_RUNNER", "")), folder / "driver", *map(str, words)]
         done = subprocess.run(command, capture_output=True, text=True)

@@ -1,0 +1,58 @@
+"""`solve`: from a user's arguments to the best sequence found."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from numpy.typing import ArrayLike
+
+from labsreport.errors import whole_number
+from labsreport.search.machine import usable_cores
+from labsreport.search.plan import lowest_possible, plan_search
+from labsreport.search.race import run_race
+from labsreport.search.run import MAX_SEED, Result
+
+DEFAULT_SECONDS = 10.0
+MAX_WORKERS = 1024
+
+
+def solve(
+    length: int,
+    objective: str = "psl",
+    target: int | None = None,
+    solver: str = "auto",
+    skew: bool = False,
+    prefix: ArrayLike | str | None = None,
+    seed: int = 1,
+    max_evaluations: int | None = None,
+    max_seconds: float | None = None,
+    workers: int | None = 1,
+    *,
+    start: ArrayLike | str | None = None,
+    settings: Mapping[str, int] | None = None,
+    on_improvement: Callable[[Result], None] | None = None,
+    cancelled: threading.Event | None = None,
+) -> Result:
+    """Search for a sequence whose `objective` ("psl" or "energy") is at most `target`.
+
+    Without a target, the search runs to its limit, 10 seconds if none is given, and stops early only at
+    a proved optimum. `skew` keeps to skew-symmetric sequences, `prefix` fixes the first elements, and
+    `start` is a sequence to improve. `workers` threads race; None means every usable core.
+    `on_improvement` is handed the best so far as it improves. Setting `cancelled` returns that best.
+
+    >>> result = solve(44, target=3)
+    >>> result.success, result.value, result.solver
+    (True, 3, 'slide')
+    """
+    seed = whole_number("seed", seed, 0, MAX_SEED)
+    workers = usable_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    if target is None and max_evaluations is None and max_seconds is None:
+        max_seconds = DEFAULT_SECONDS
+    search = plan_search(
+        length, objective, target, solver, skew, prefix, start, max_evaluations, max_seconds, settings
+    )
+    if target is None and solver != "exact":  # exact proves its own optimum
+        search = replace(search, target=lowest_possible(search.length, objective, search.skew))
+
+    result = run_race(search, seed, workers, on_improvement, cancelled)
+    return replace(result, target=None) if target is None else result
