@@ -11,7 +11,7 @@ from labsreport.campaign.fields import Fields, number
 from labsreport.campaign.own.runner import DEFAULT_MAX_SECONDS, Own
 from labsreport.campaign.solvers import OVERRIDES, Entrant, entrants
 from labsreport.errors import InputError, whole_number
-from labsreport.runs.standard import MAX_ROWS
+from labsreport.runs.columns import MAX_ROWS
 from labsreport.runs.store.plan import Campaign, Key, Plan, Series, SolverRecord
 
 MAX_SERIES = 200_000

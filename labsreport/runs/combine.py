@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from labsreport.errors import InputError
-from labsreport.runs.standard import IDENTITY, run_numbers
-from labsreport.runs.table import Runs
+from labsreport.runs.columns import IDENTITY, run_numbers
+from labsreport.runs.runs import Runs
 
 
 def combine(parts: Mapping[str, Runs]) -> Runs:
@@ -32,7 +32,7 @@ def combine(parts: Mapping[str, Runs]) -> Runs:
         runs.traces.set_axis(runs.traces.index + start) for runs, start in zip(every, starts, strict=True)
     ]
     problems = {runs.problem.name for runs in every}
-    return Runs(
+    return Runs.from_typed(
         table,
         pd.concat(traces),
         maximise=True in directions,

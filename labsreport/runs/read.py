@@ -9,15 +9,15 @@ from pathlib import Path
 import pandas as pd
 
 from labsreport.errors import InputError
-from labsreport.runs import cells
 from labsreport.runs.columns import VARIABLES
 from labsreport.runs.combine import combine
-from labsreport.runs.delimited import read_delimited
-from labsreport.runs.document import FORMAT, from_document, parse_json, well_formed
-from labsreport.runs.ioh import is_index, read_ioh
-from labsreport.runs.outcomes import Cutoff
+from labsreport.runs.formats.delimited import read_delimited
+from labsreport.runs.formats.ioh import is_index, read_ioh
+from labsreport.runs.formats.json_export import FORMAT, from_document, parse_json, well_formed
+from labsreport.runs.runs import Runs
 from labsreport.runs.store import is_store, read_store
-from labsreport.runs.table import Runs
+from labsreport.runs.tables import cells
+from labsreport.runs.tables.outcomes import Cutoff
 from labsreport.runs.targets import Target, at_levels, target_levels
 from labsreport.textfile import open_text
 
@@ -88,7 +88,7 @@ def read_runs(
         for name in partial
         if runs.variables
     ]
-    return runs.with_tables(runs.table, runs.traces, notes)
+    return runs.with_notes(notes) if notes else runs
 
 
 def _source_names(paths: Sequence[Path]) -> list[str]:

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from labsreport.errors import InputError
-from labsreport.runs.cells import Floats
-from labsreport.runs.columns import VARIABLES
-from labsreport.runs.table import Runs
+from labsreport.runs.columns import VARIABLES, Floats
+from labsreport.runs.runs import Runs
 
 Target = float | Mapping[int, float] | Literal["size"]
 

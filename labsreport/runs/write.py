@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from labsreport.errors import InputError
-from labsreport.runs.document import to_document, write_json
-from labsreport.runs.ioh_export import write_ioh
-from labsreport.runs.spreadsheet import spreadsheet_text
+from labsreport.runs.formats.ioh_export import write_ioh
+from labsreport.runs.formats.json_export import to_document, write_json
+from labsreport.runs.formats.spreadsheet import spreadsheet_text
+from labsreport.runs.runs import Runs, require_runs
 from labsreport.runs.store import is_store
-from labsreport.runs.table import Runs, require_runs
 from labsreport.textfile import replacing
 
 _FORMAT_OF_SUFFIX = {".csv": "csv", ".json": "json", ".zip": "ioh", "": "ioh"}

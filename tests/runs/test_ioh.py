@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from labsreport.errors import InputError
-from labsreport.runs import export, ioh, read_runs
+from labsreport.runs import export, read_runs
+from labsreport.runs.formats import ioh
 
 DAT = "evaluations raw_y\n1 5\n4 7\n6 6\n8 9\nevaluations raw_y\n1 6\n3 7\n20 2\n"
 

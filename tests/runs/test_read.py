@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from labsreport.errors import InputError
-from labsreport.runs import delimited, layout, read_runs
+from labsreport.runs import read_runs
+from labsreport.runs.formats import delimited, layout
 
 CLEAN = "solver,size,evaluations,seconds\nŠkoda #1,29,1200000000,0.25\nNA,30,1500,1234.5\n"
 
@@ -65,7 +66,7 @@ def test_files_as_people_save_them(read, text):
         ("n;time\n5;1,5\n5;1.5\n", "line 3.*another decimal mark"),
         ('n,time,note\n5,1,"open\n5,2,x\n', "quotation mark"),
         ("n,time,time\n5,1,2\n", "two columns"),
-        ("Title\nvars,flips\n5,1\n", "'vars', 'flips' is a size"),
+        ("Title\nvars,flips\n5,1\n", "'vars', 'flips' holds"),
         ("n,time\n", "no run"),
         ("n,time,note\n5,12.5,a\n5,1", "line 3: the file ends in mid-row"),
         ("", "no runs"),

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from labsreport.errors import InputError
-from labsreport.runs import Runs, standard
+from labsreport.runs import Runs
+from labsreport.runs.tables import interpret
 
 
 def runs_of(options=None, **columns):
@@ -98,7 +99,7 @@ def test_doubt_and_faults_are_named(options, columns, message):
 
 
 def test_too_many_rows_are_refused(monkeypatch):
-    monkeypatch.setattr(standard, "MAX_ROWS", 1)
+    monkeypatch.setattr(interpret, "MAX_ROWS", 1)
     with pytest.raises(InputError, match="limit of 1"):
         runs_of(n=[5, 5], time=[1, 2])
 

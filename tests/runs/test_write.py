@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import labsreport as lr
 from labsreport.errors import InputError
 from labsreport.runs import Runs, export, read_runs
-from labsreport.runs.spreadsheet import original_text, spreadsheet_text
+from labsreport.runs.formats.spreadsheet import original_text, spreadsheet_text
 
 NAMES = ["a_b & 50% $x$ <script>", "=1+1", "Škoda", "#1", "'=x", "../up", 'say "a,b"\n# c', "NA", "007"]
 DESTINATIONS = ["runs.csv", "runs.json", "logs", "logs.zip"]

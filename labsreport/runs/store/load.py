@@ -5,21 +5,19 @@ import sqlite3
 import tempfile
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import partial
 from itertools import chain, islice
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
-from labsreport.runs.cells import STATUSES
-from labsreport.runs.columns import role_of
-from labsreport.runs.standard import standard_traces
+from labsreport.runs.columns import STANDARD_COLUMNS, STATUSES
+from labsreport.runs.runs import Runs
 from labsreport.runs.store.database import Store
 from labsreport.runs.store.plan import Campaign, Key, Plan, Series
 from labsreport.runs.store.record import notes_on, record_of
 from labsreport.runs.store.schema import FINISHED_RUNS, TRACE_FIELDS, TRACE_NUMBER
-from labsreport.runs.table import Runs
 
 _CHUNK = 10_000  # rows that are Python objects at one time
 _POINT_BYTES = len(TRACE_FIELDS) * TRACE_NUMBER.itemsize
@@ -37,20 +35,11 @@ _TEXTS: dict[str, Any] = {"status": pd.CategoricalDtype(list(STATUSES)), "sequen
 _MACHINE_COLUMNS = {"machine": "processor", "kernel": "kernel", "host": "host"}
 
 
-class _StoredRuns(Runs):
-    """Runs whose traces wait in a temporary file until they are wanted: they outweigh all the rest."""
-
-    def __init__(self, table: pd.DataFrame, points: Any, counts: Any, **facts: Any) -> None:
-        super().__init__(table, **facts)
-        del self.traces
-        self._points, self._counts = points, counts
-
-    @cached_property
-    def traces(self) -> pd.DataFrame:  # type: ignore[override]
-        values = np.asarray(self._points).reshape(-1, len(TRACE_FIELDS))
-        owners = np.repeat(np.arange(len(self)), self._counts)
-        points = pd.DataFrame(values, owners, list(TRACE_FIELDS), copy=False)
-        return standard_traces(points, self.table, self.table.index)
+def _traces(points: Any, counts: Any) -> pd.DataFrame:
+    """Traces wait in a temporary file until they are wanted: they outweigh all the rest."""
+    values = np.asarray(points).reshape(-1, len(TRACE_FIELDS))
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return pd.DataFrame(values, owners, list(TRACE_FIELDS), copy=False)
 
 
 def load_runs(store: Store, plan: Plan, ends: Mapping[Key, int]) -> Runs:
@@ -71,10 +60,9 @@ def load_runs(store: Store, plan: Plan, ends: Mapping[Key, int]) -> Runs:
     on_machine = found.pop("machine")
     absent = [name for name in ("sequence", "reason") if found[name].isna().all()]
     shared = by_series.reindex(found.pop("series")).reset_index(drop=True)
-    runs = _StoredRuns(
+    runs = Runs.from_typed(
         pd.concat([shared, found.drop(columns=absent)], axis=1),
-        points,
-        counts,
+        partial(_traces, points, counts),
         maximise=plan.campaign.maximise,
         problem=plan.campaign.problem,
         record=record_of(store, plan, list(machines.values())),
@@ -126,7 +114,16 @@ def _series_table(plan: Plan, series: Sequence[Series]) -> pd.DataFrame:
     table["objective"] = plan.campaign.objective
     if plan.campaign.problem == "labs":
         table["skew"] = plan.campaign.skew
-    taken = {*table, *_NUMBERS, *_TEXTS, *_MACHINE_COLUMNS, "problem", "maximise", "function"}
+    taken = {
+        *STANDARD_COLUMNS,
+        *table,
+        *_NUMBERS,
+        *_TEXTS,
+        *_MACHINE_COLUMNS,
+        "problem",
+        "maximise",
+        "function",
+    }
     for name, column in pd.DataFrame([dict(each.settings) for each in series]).items():
-        table[f"{name} (setting)" if name in taken or role_of(name) else name] = column
+        table[f"{name} (setting)" if name in taken else name] = column
     return table.astype(dict.fromkeys(["solver", "instance", "objective"], "category"))

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from labsreport.runs.runs import Runs
 from labsreport.runs.store.database import Store
 from labsreport.runs.store.files import reading
 from labsreport.runs.store.load import load_runs
 from labsreport.runs.store.plan import Numbers
-from labsreport.runs.table import Runs
 
 BLOCK = 10
 _RUNS_A_WORKER = 4

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from labsreport.errors import InputError
-from labsreport.runs.document import to_document, write_json
-from labsreport.runs.ioh import OWN_KEY
-from labsreport.runs.table import Runs
+from labsreport.runs.formats.ioh import OWN_KEY
+from labsreport.runs.formats.json_export import to_document, write_json
+from labsreport.runs.runs import Runs
 
 _FORMAT_VERSION = "0.3.3"  # the release of IOHexperimenter from which logs have this layout
 

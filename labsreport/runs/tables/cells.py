@@ -9,9 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from labsreport.errors import InputError
-
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
+from labsreport.runs.columns import STATUSES, Flags, Floats
 
 _BLANK = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"}
 _WORDS = {
@@ -20,7 +18,6 @@ _WORDS = {
     "stuck": "stuck",
     "error": "error crash crashed memout oom wrong",
 }
-STATUSES = tuple(_WORDS)
 STATUS_WORDS = {word: status for status, words in _WORDS.items() for word in words.split()}
 # Spreadsheets translate TRUE and FALSE into the language of their menus.
 TRUTH_WORDS = {
@@ -78,20 +75,6 @@ def labels(column: "pd.Series[Any]") -> "pd.Series[str]":
     codes, distinct = pd.factorize(column)
     texts = [str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell) for cell in distinct]
     return pd.Series(pd.Index([*texts, ""], dtype=str).take(codes))
-
-
-def seeds(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Seeds as unsigned 64-bit integers where they all are such, else as they came: they only label runs."""
-    try:
-        if pd.api.types.is_numeric_dtype(column):
-            with np.errstate(invalid="ignore"):
-                return column.astype("UInt64")
-        # One by one, as pandas would go through floats and round them.
-        values, known = np.zeros(len(column), np.uint64), column.notna().to_numpy()
-        values[known] = [int(str(seed)) for seed in column[known].tolist()]
-        return pd.Series(pd.arrays.IntegerArray(values, ~known))
-    except (TypeError, ValueError, OverflowError):
-        return column
 
 
 def is_text(column: "pd.Series[Any]") -> bool:

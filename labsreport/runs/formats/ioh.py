@@ -15,11 +15,11 @@ import numpy as np
 import pandas as pd
 
 from labsreport.errors import InputError
+from labsreport.runs.columns import run_numbers
 from labsreport.runs.combine import combine
-from labsreport.runs.document import from_document, parse_json, well_formed
-from labsreport.runs.ioh_logs import Scenario, current_scenarios, legacy_scenarios, read_dat
-from labsreport.runs.standard import run_numbers
-from labsreport.runs.table import Runs
+from labsreport.runs.formats.ioh_logs import Scenario, current_scenarios, legacy_scenarios, read_dat
+from labsreport.runs.formats.json_export import from_document, parse_json, well_formed
+from labsreport.runs.runs import Runs
 
 MAX_UNPACKED_BYTES = 2_000_000_000
 OWN_KEY = "labsreport"  # where our export keeps what the format has no place for
@@ -130,7 +130,7 @@ def _read_runs(files: _Files, name: str, scenarios: list[Scenario], own: dict[st
     table["value"] = traces["value"].groupby(level=0).last()
     table["status"] = "limit"
     problem = scenarios[0].function if table["function"].nunique() == 1 else None
-    return Runs(table, traces, maximise=maximise, problem=problem)
+    return Runs.from_typed(table, traces, maximise=maximise, problem=problem)
 
 
 def _improvements(log: pd.DataFrame, maximise: bool) -> pd.DataFrame:
@@ -148,7 +148,7 @@ def _with_instance_names(runs: Runs) -> Runs:
     elif table["instance"].nunique() == 1:
         table["instance"] = ""
     table["run"] = run_numbers(table)
-    return Runs(table, runs.traces, maximise=runs.maximise, problem=runs.problem.name)
+    return Runs.from_typed(table, runs.traces, maximise=runs.maximise, problem=runs.problem.name)
 
 
 def _reordered(runs: Runs, order: Any) -> Runs:

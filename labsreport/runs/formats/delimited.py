@@ -16,12 +16,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from labsreport.errors import InputError
-from labsreport.runs import cells
-from labsreport.runs.columns import named_roles, role_of
-from labsreport.runs.decimals import Sample, as_number, decimal_mark
-from labsreport.runs.layout import Layout, find_layout, records
-from labsreport.runs.spreadsheet import original_text
-from labsreport.runs.standard import MAX_ROWS
+from labsreport.runs.columns import MAX_ROWS, typed_seeds
+from labsreport.runs.formats.decimals import Sample, as_number, decimal_mark
+from labsreport.runs.formats.layout import Layout, find_layout, records
+from labsreport.runs.formats.spreadsheet import original_text
+from labsreport.runs.tables.roles import named_roles, role_of
 from labsreport.textfile import open_text, split_cells
 
 _HEAD_LINES = 2_000
@@ -116,7 +115,7 @@ def _tidy(column: "pd.Series[Any]", role: str, decimal: str) -> _Piece:
     codes, found = pd.factorize(column, use_na_sentinel=False)
     distinct = pd.Series(found)
     if role == "seed":
-        distinct = cells.seeds(distinct)
+        distinct = typed_seeds(distinct)
     elif not pd.api.types.is_numeric_dtype(distinct):
         read = partial(as_number, mark=decimal) if role in _NUMBERS else original_text
         distinct = pd.Series([read(cell.strip()) if type(cell) is str else cell for cell in found.tolist()])

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from labsreport.errors import InputError
-from labsreport.runs.standard import MAX_ROWS
+from labsreport.runs.columns import MAX_ROWS
 
 MAX_TRACE_ROWS = 5 * MAX_ROWS
 

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from labsreport.errors import InputError
-from labsreport.runs.cells import CellError
-from labsreport.runs.standard import TRACE_VALUES
-from labsreport.runs.table import Runs
+from labsreport.runs.columns import TRACE_VALUES
+from labsreport.runs.runs import Runs
+from labsreport.runs.tables.cells import CellError
 
 FORMAT = "labsreport-runs"
 VERSION = 1
@@ -37,7 +37,7 @@ def from_document(document: dict[str, Any], traces: pd.DataFrame | None = None) 
     if document["version"] != VERSION:
         raise InputError(f"format version {document['version']!r} is not {VERSION}; upgrade labsreport")
     sizes = document["sizes"]
-    return Runs(
+    return Runs.from_typed(
         _from_columns(document["runs"]),
         _from_columns(document["traces"]).set_index("row") if traces is None else traces,
         problem=document["problem"],

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from labsreport.errors import InputError
-from labsreport.runs.columns import VARIABLES, named_roles, role_of
-from labsreport.runs.spreadsheet import original_text
-from labsreport.runs.standard import MAX_ROWS
+from labsreport.runs.columns import MAX_ROWS, VARIABLES
+from labsreport.runs.formats.spreadsheet import original_text
+from labsreport.runs.tables.roles import named_roles, role_of
 from labsreport.textfile import DELIMITERS, Header, find_header, is_filler, split_cells
 
 

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from labsreport.errors import InputError, positive_number
-from labsreport.runs import cells
-from labsreport.runs.cells import STATUSES, Flags, Floats
-from labsreport.runs.columns import VARIABLES, seconds_per_unit
+from labsreport.runs.columns import STATUSES, VARIABLES, Flags, Floats
+from labsreport.runs.tables import cells
+from labsreport.runs.tables.roles import seconds_per_unit
 
 Cutoff = float | Mapping[str, float] | None
 Given = Mapping[str, "pd.Series[Any]"]
@@ -94,7 +94,7 @@ def _limits(
     given: Given, spent: Mapping[str, Floats], gaps: Mapping[str, Flags], cutoff: Cutoff, decides_status: bool
 ) -> dict[str, Floats]:
     """Each run's limit on each variable: from the table, else from `cutoff`, else NaN."""
-    limits = {variable: np.full(len(given["size"]), np.nan) for variable in VARIABLES}
+    limits = {variable: np.full(len(next(iter(spent.values()))), np.nan) for variable in VARIABLES}
     for variable in VARIABLES:
         if (role := f"max_{variable}") in given:
             limits[variable] = _read_limit(given[role]) * _unit(given, role)

@@ -1,0 +1,249 @@
+"""`Runs`: the one form in which runs reach analysis, wherever they came from."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labsreport.errors import InputError, abridged
+from labsreport.runs.columns import NO_SIZE, STATUSES, VARIABLES, Flags, typed_table, typed_traces
+from labsreport.runs.labs import problem_named
+from labsreport.runs.problem import Problem
+from labsreport.runs.tables.interpret import interpret_traces, standard_table
+from labsreport.runs.tables.outcomes import Cutoff
+
+Traces = pd.DataFrame | Callable[[], pd.DataFrame] | None
+
+
+@dataclass(frozen=True)
+class _Typed:
+    """Tables whose columns mean what their standard names say, so that nothing is to be guessed."""
+
+    table: pd.DataFrame
+    traces: Traces
+
+
+class Runs:
+    """Runs of one or more solvers. Treat it as immutable.
+
+    `table` needs a size and an effort (evaluations or seconds), under any of their usual names;
+    `columns` maps a role to any other name, as in `{"seconds": "t_cpu"}`. A run whose effort is `inf`,
+    `timeout` or empty was stopped at `cutoff`. `name` is the solver of a table that names none.
+    `traces` has a row an improvement, with a value and an effort, and is indexed by the
+    label of its run in `table`.
+
+    >>> runs = Runs(pd.DataFrame({"N": [10, 10, 20], "Time": [0.5, 0.7, "timeout"]}), cutoff=60)
+    >>> runs.table[["size", "status", "seconds"]]
+       size   status  seconds
+    0    10  success      0.5
+    1    10  success      0.7
+    2    20    limit     60.0
+
+    Attributes:
+        table: a row a run: solver, size, instance, run, seed, objective, target, value, success, status,
+            evaluations, seconds, max_evaluations, max_seconds, then any other columns.
+            The effort of a failed run is what it spent.
+        traces: a row an improvement, indexed by the row of its run in `table`, in order of effort.
+        sizes: facts about sizes, also those not run, indexed by size.
+        problem: what is known of the problem; its `name` is "labs", another, or empty.
+        maximise: whether a higher value is better.
+        notes: sentences to show with every result from these runs.
+        record: the reproducibility record.
+    """
+
+    def __init__(
+        self,
+        table: pd.DataFrame | _Typed,
+        traces: pd.DataFrame | None = None,
+        *,
+        columns: Mapping[str, str] | None = None,
+        cutoff: Cutoff = None,
+        name: str = "solver",
+        maximise: bool = False,
+        problem: Problem | str | None = None,
+        sizes: pd.DataFrame | None = None,
+        record: Mapping[str, Any] | None = None,
+        notes: Iterable[str] = (),
+    ) -> None:
+        if isinstance(table, pd.DataFrame):
+            standard = standard_table(table, columns or {}, cutoff, name, maximise)
+            table = _Typed(standard, interpret_traces(traces, table.index))
+        elif not isinstance(table, _Typed):
+            raise InputError(
+                f"Runs takes a pandas DataFrame, not {type(table).__name__}; for a file, use read_runs"
+            )
+        self.table = typed_table(table.table)
+        self._traces = table.traces if callable(table.traces) else typed_traces(table.traces, self.table)
+        self.maximise = maximise
+        self.problem = problem if isinstance(problem, Problem) else problem_named(problem)
+        self.record = dict(record or {})
+        self.notes = tuple(dict.fromkeys(notes))
+        self._sizes = sizes
+
+    @classmethod
+    def from_typed(
+        cls,
+        table: pd.DataFrame,
+        traces: Traces = None,
+        *,
+        maximise: bool = False,
+        problem: Problem | str | None = None,
+        sizes: pd.DataFrame | None = None,
+        record: Mapping[str, Any] | None = None,
+        notes: Iterable[str] = (),
+    ) -> "Runs":
+        """Runs from a table with the standard names, taken at its word. It needs solver, size and status.
+
+        `traces` is indexed by row of `table`. A function that gives them is called when they are first used.
+        """
+        typed = _Typed(table, traces)
+        return cls(typed, maximise=maximise, problem=problem, sizes=sizes, record=record, notes=notes)
+
+    @property
+    def traces(self) -> pd.DataFrame:
+        if callable(self._traces):
+            self._traces = typed_traces(self._traces(), self.table)
+        return self._traces
+
+    @cached_property
+    def has_sizes(self) -> bool:
+        """False for a table without sizes, in which every size is NO_SIZE."""
+        return bool((self.table["size"] != NO_SIZE).any())
+
+    @cached_property
+    def sizes(self) -> pd.DataFrame:
+        return self.problem.size_facts(self.table) if self._sizes is None else self._sizes
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        """The efforts that are known for every run that succeeded or met a limit."""
+        needed = self.table["status"].isin(["success", "limit"])
+        known = self.table[list(VARIABLES)].notna()
+        return tuple(name for name in VARIABLES if known[name].any() and known[name][needed].all())
+
+    @cached_property
+    def solvers(self) -> tuple[str, ...]:
+        """The solvers' names, in order of first appearance."""
+        return tuple(self.table["solver"].unique())
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __repr__(self) -> str:
+        return f"<Runs: {self.describe()}>"
+
+    def _repr_html_(self) -> str:
+        endings = self._endings()
+        counts = pd.crosstab(self.table["solver"], endings).reindex(list(self.solvers))
+        counts = counts[[name for name in (*STATUSES, "under way") if name in counts]]
+        table = counts.rename_axis(index=None, columns=None).to_html(max_rows=20) if len(self) else ""
+        first, *rest = (f"<p>{escape(line)}</p>" for line in (self.describe(), *self.notes))
+        return "\n".join([first, table, *rest])
+
+    def _endings(self) -> "pd.Series[str]":
+        status = self.table["status"]
+        return status.mask(self.table["under_way"], "under way") if "under_way" in self.table else status
+
+    def describe(self) -> str:
+        """One line on what the runs are: how many, of which solvers, at which sizes, and how many failed."""
+        if self.table.empty:
+            return "no runs"
+        text = f"{len(self):,} {'run' if len(self) == 1 else 'runs'} of {abridged(self.solvers)}"
+        sizes = np.unique(self.table["size"])
+        if len(sizes) > 1:
+            text += f" at {len(sizes)} sizes from {sizes[0]} to {sizes[-1]}"
+        elif self.has_sizes:
+            text += f" at size {sizes[0]}"
+        endings = self._endings().value_counts()
+        failures = endings.drop(["success", "under way"], errors="ignore")
+        kinds = ", ".join(f"{count:,} {status}" for status, count in failures.items())
+        text += f"; {failures.sum():,} failed ({kinds})" if kinds else "; none failed"
+        if "under way" in endings:
+            text += f"; {endings['under way']:,} under way"
+        return text
+
+    def select(
+        self,
+        solver: str | Iterable[str] | None = None,
+        sizes: int | Iterable[int] | None = None,
+        instances: str | Iterable[str] | None = None,
+    ) -> "Runs":
+        """The runs of some solvers, at some sizes, on some instances, with their traces.
+
+        Each argument is one item or several, and None means all. An unknown name is refused.
+
+        >>> runs = Runs(pd.DataFrame({"solver": list("aab"), "instance": list("xyx"), "time": [1, 2, 3]}))
+        >>> runs.select("a", instances=["y"])
+        <Runs: 1 run of a; none failed>
+        """
+        keep = np.ones(len(self), bool)
+        if solver is not None:
+            keep &= self._named("solver", solver)
+        if instances is not None:
+            keep &= self._named("instance", instances)
+        if sizes is not None:
+            keep &= (
+                self.table["size"].isin(list(sizes) if isinstance(sizes, Iterable) else [sizes]).to_numpy()
+            )
+        if keep.all():
+            return self
+        return self.with_tables(self.table[keep], partial(self._traces_of, keep))
+
+    def _named(self, column: str, names: str | Iterable[str]) -> Flags:
+        several = isinstance(names, Iterable) and not isinstance(names, str)
+        wanted = [str(name) for name in names] if several else [str(names)]
+        known = dict.fromkeys(self.table[column].unique())
+        for name in wanted:
+            if name not in known:
+                choice = (
+                    f"the {column}s are {abridged(list(known))}" if any(known) else f"no {column} is named"
+                )
+                raise InputError(f"there are no runs of {name!r}; {choice}")
+        return self.table[column].isin(wanted).to_numpy()
+
+    def _traces_of(self, keep: Flags) -> pd.DataFrame:
+        traces = self.traces[keep[self.traces.index]]
+        new_row = np.cumsum(keep) - 1
+        return traces.set_axis(new_row[traces.index])
+
+    def renamed(self, names: Mapping[str, str]) -> "Runs":
+        """These runs with other names for some solvers, given as `{old: new}`, in the record too."""
+        self._named("solver", names)
+        new_name = {solver: names.get(solver, solver) for solver in self.solvers}
+        if len(set(new_name.values()) - {""}) < len(new_name):
+            raise InputError("every solver needs a name of its own; choose other names")
+        runs = self.with_tables(self.table.assign(solver=self.table["solver"].map(new_name)), self._traces)
+        if "solvers" in self.record:
+            entries = self.record["solvers"]
+            runs.record["solvers"] = {new: entries[old] for old, new in new_name.items() if old in entries}
+        return runs
+
+    def with_notes(self, notes: Iterable[str]) -> "Runs":
+        """These runs with further notes."""
+        return self.with_tables(self.table, self._traces, notes)
+
+    def with_tables(self, table: pd.DataFrame, traces: Traces, notes: Iterable[str] = ()) -> "Runs":
+        """These runs with other tables, as `from_typed` takes them, and with further notes."""
+        return Runs.from_typed(
+            table,
+            traces,
+            maximise=self.maximise,
+            problem=self.problem,
+            sizes=self._sizes,
+            record=self.record,
+            notes=[*self.notes, *notes],
+        )
+
+
+def require_runs(runs: object) -> None:
+    """Refuse anything but a `Runs` with some runs. Its notes say why an unfinished campaign has none."""
+    if not isinstance(runs, Runs):
+        raise InputError(
+            f"expected a Runs, not {type(runs).__name__}; use read_runs(path) or Runs(dataframe)"
+        )
+    if not len(runs):
+        raise InputError(" ".join(["there are no runs.", *runs.notes]))
