@@ -36,17 +36,18 @@ class Runner(Protocol):
 @dataclass(frozen=True)
 class BuiltIn:
     search: search.Search
+    solver: str
     version: int
     seed_bits = SEARCH_BITS
 
     def rows(self, numbers: Sequence[int], seeds: Sequence[int], stop: threading.Event) -> Iterator[Row]:
-        if self.version != search.ALGORITHM_VERSION:
+        if self.version != search.solver_version(self.solver):
             raise InputError(
-                f"the worker on {describe_machine()['host']} has version {search.ALGORITHM_VERSION} of the "
+                f"the worker on {describe_machine()['host']} has another version of the "
                 f"solvers, and this campaign has {self.version}; install the same labsreport everywhere"
             )
         for number, run in zip(numbers, search.run_seeds(self.search, seeds, stop), strict=False):
-            signs = run.sequence.tobytes().translate(_SIGNS).decode()
+            signs = run.sequence.astype(np.int8).tobytes().translate(_SIGNS).decode()
             trace = run.trace.astype(_STORED_TRACE).tobytes()
             yield number, run.seed, run.status, run.value, run.evaluations, run.seconds, signs, None, trace
 

@@ -198,7 +198,7 @@ def _record(entrant: Entrant) -> SolverRecord:
         solver = search.SOLVERS.get(program)
         summary = solver.summary if solver else "the fastest built-in solver for each length"
         guarantee = solver.guarantee if solver else None
-        return SolverRecord(entrant.label, program, str(search.ALGORITHM_VERSION), summary, guarantee)
+        return SolverRecord(entrant.label, program, str(search.solver_version(program)), summary, guarantee)
     version = fields.text("version") if "version" in fields else program.fingerprint()
     summary = fields.text("summary", program.summary)
     return SolverRecord(entrant.label, program.description, version, summary, fields.get("guarantee"))
@@ -217,7 +217,7 @@ def _prepare(
         planned = _search(campaign, series, program, entrant.settings)
         settings = planned.settings | ({"chosen": planned.solver} if program == "auto" else {})
         series = replace(series, prefix=planned.prefix, start=planned.start, settings=settings)
-        return series, BuiltIn(planned, search.ALGORITHM_VERSION)
+        return series, BuiltIn(planned, program, search.solver_version(program))
     if campaign.problem == "labs":
         planned = _search(campaign, series, "auto", None)
         series = replace(series, prefix=planned.prefix, start=planned.start)

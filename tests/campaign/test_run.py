@@ -109,7 +109,7 @@ def test_another_version_of_the_solvers_cannot_extend_a_store(tmp_path):
 
 
 def test_a_worker_with_another_version_is_refused(tmp_path):
-    newer = "from labsreport import search; search.ALGORITHM_VERSION += 1"
+    newer = "from labsreport import search; search.solver_version = lambda name: 99"
     with (
         ProcessPoolExecutor(1, get_context("spawn"), exec, (newer,)) as pool,
         pytest.raises(lr.InputError, match="install the same labsreport"),
