@@ -7,12 +7,15 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from labsreport import sequences
 from labsreport.cli.output import show
 from labsreport.errors import InputError
+from labsreport.sequences.cross import MAX_CROSS_WORK, cross_peaks
 from labsreport.sequences.notation import NOTATIONS, format_sequence, parse_sequence
-from labsreport.sequences.notation_codecs import Elements
-from labsreport.sequences.notation_files import read_sequences
+from labsreport.sequences.notation_files import SequenceFile, read_sequence_file
 from labsreport.sequences.symmetry import canonical_form, is_skew_symmetric
 
 _PICTURES = (".png", ".pdf", ".svg")
@@ -24,7 +27,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "sequence", nargs="+", metavar="SEQUENCE", help="the sequence, or a file of sequences"
     )
     parser.add_argument("--notation", choices=NOTATIONS, metavar="N", help=f"one of {', '.join(NOTATIONS)}")
-    parser.add_argument("--length", type=int, metavar="L", help="the number of elements; hex needs it")
+    parser.add_argument(
+        "--length", type=int, metavar="L", help="the number of elements; hex and octal need it"
+    )
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a table's column of sequences, by name or number; also length=NAME or notation=NAME",
+    )
     parser.add_argument("--encoding", default="utf-8", help="a file's encoding, such as utf-16 or cp1252")
     parser.add_argument(
         "--plot",
@@ -37,12 +49,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    peak = ""
     text = " ".join(args.sequence)  # a sequence pasted without quotes arrives in pieces
     if os.path.exists(text) and not os.path.isdir(text):
-        found = read_sequences(text, args.notation, args.length, args.encoding)
+        file = read_sequence_file(text, args.notation, args.length, args.encoding, _columns(args.column))
+        found, args.preface = file.sequences, _account(file)
         results = [_measure(sequence) for sequence in found]
+        peak = _add_cross_peaks(found, results)
         data: object = results
-    elif re.search(r"/|\.[a-zA-Z]{3}$", text):
+    elif re.search(r"/|\.[a-zA-Z]{1,4}$", text) or args.column:
         raise FileNotFoundError(f"there is no file {text}; give a file of sequences, or a sequence")
     else:
         found = [parse_sequence(text, args.notation, args.length)]
@@ -50,11 +65,35 @@ def run(args: argparse.Namespace) -> None:
         data = results[0]
     if args.plot:
         _plot(found, args.plot)
-    shown = _in_full(results[0]) if len(results) == 1 else _as_table(results)
+    shown = _in_full(results[0]) if len(results) == 1 else _as_table(results) + peak
     show(args, data, f"{shown}\nDrew {args.plot}" if args.plot else shown)
 
 
-def _measure(sequence: Elements) -> dict[str, Any]:
+def _columns(options: list[str]) -> dict[str, str]:
+    pairs = [option.split("=", 1) if "=" in option else ["sequence", option] for option in options]
+    return {role.strip().lower(): name.strip() for role, name in pairs}
+
+
+def _account(file: SequenceFile) -> list[str]:
+    """How the file was read, unless it is plainly a sequence on each line."""
+    parts = [("Read", file.roles), ("Ignored", file.ignored)]
+    return [f"{verb} {'; '.join(items)}." for verb, items in parts if items]
+
+
+def _add_cross_peaks(found: list[NDArray[np.int_]], results: list[dict[str, Any]]) -> str:
+    """Give each of several codes of one length its peak against the others; return the closing line."""
+    length = len(found[0])
+    if len(found) < 2 or any(len(code) != length for code in found):
+        return ""
+    if len(found) ** 2 * length > MAX_CROSS_WORK:
+        return "\npeak cross-correlation: not computed for so many codes; give fewer"
+    peaks = cross_peaks(found).tolist()
+    for result, peak in zip(results, peaks, strict=True):
+        result["peak_cross_correlation"] = peak
+    return f"\npeak cross-correlation {max(peaks):,} ({20 * math.log10(max(peaks) / length):.2f} dB)"
+
+
+def _measure(sequence: NDArray[np.int_]) -> dict[str, Any]:
     length = len(sequence)
     if length < 2:
         raise InputError("a sequence of one element has no sidelobes; give at least two")
@@ -119,7 +158,7 @@ def _as_table(results: list[dict[str, Any]]) -> str:
     return "\n".join("  ".join([*map(str.rjust, row, widths), row[-1]]) for row in rows)
 
 
-def _plot(found: list[Elements], path: Path) -> None:
+def _plot(found: list[NDArray[np.int_]], path: Path) -> None:
     if path.suffix.lower() not in _PICTURES:
         raise InputError(f"cannot draw to {path}; end the name in {', '.join(_PICTURES)}")
     if len(found) > _MAX_PANELS:

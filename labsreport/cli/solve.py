@@ -7,17 +7,15 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from labsreport.cli.codes import add_notation_argument, beside_published
+from labsreport.cli.codes import OutFile, add_notation_argument, add_out_argument, beside_published
 from labsreport.cli.output import remark, show
 from labsreport.errors import InputError
 from labsreport.search import DEFAULT_SECONDS, OBJECTIVES, SOLVERS, Result, solve
 from labsreport.sequences import energy, format_sequence, merit_factor, parse_sequence, psl, read_sequences
-from labsreport.textfile import replacing
 
 _ENDINGS = {
     "success": "",
@@ -46,41 +44,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--max-evaluations", type=float, metavar="N")
     add("--max-seconds", type=float, metavar="S", help=f"{DEFAULT_SECONDS:g} if there is no target or limit")
     add("--workers", type=int, metavar="N", help="threads that race (default: every core)")
-    add("--out", type=Path, metavar="FILE", help="keep the best sequence so far in this file")
+    add_out_argument(parser)
     add_notation_argument(parser)
 
 
-def _read_one(path: Path | str, notation: str | None, length: int) -> NDArray[np.int8]:
-    found = read_sequences(path, notation, length)
-    if len(found) != 1:
-        raise InputError(f"{path} holds {len(found)} sequences; give a file with one")
-    return found[0]
-
-
-def _start(args: argparse.Namespace) -> NDArray[np.int8] | None:
+def _start(args: argparse.Namespace) -> NDArray[np.int_] | None:
     if args.start is None:
         return None
     notation = None if args.notation == "signs" else args.notation
-    read = _read_one if os.path.isfile(args.start) else parse_sequence
-    return read(args.start, notation, args.length)
+    if not os.path.isfile(args.start):
+        return parse_sequence(args.start, notation, args.length)
+    try:
+        found = read_sequences(args.start, notation, args.length)
+    except InputError:
+        if notation is None:
+            raise
+        found = read_sequences(args.start, None, args.length)  # the notation was meant for the result
+    if len(found) != 1:
+        raise InputError(f"{args.start} holds {len(found)} sequences; give a file with one")
+    return found[0]
 
 
 class _Keeper:
-    """Shows each improvement, and saves it unless the file already holds something as good."""
+    """Shows and saves each improvement."""
 
-    def __init__(self, args: argparse.Namespace) -> None:
-        self.args = args
-        self.saved = float("inf")
+    def __init__(self, args: argparse.Namespace, out: OutFile) -> None:
+        self.out = out
         self.owes_notice = args.target is None and args.max_evaluations is None and args.max_seconds is None
-        if args.out and args.out.exists() and args.out.stat().st_size:
-            try:
-                held = _read_one(args.out, args.notation, args.length)
-            except InputError:
-                raise InputError(
-                    f"{args.out} holds something other than a sequence of length {args.length} "
-                    f"in {args.notation} notation; choose another file"
-                ) from None
-            self.saved = (psl if args.objective == "psl" else energy)(held)
 
     def __call__(self, result: Result) -> None:
         if self.owes_notice:  # only now, so that a mistake in the arguments gets its one line alone
@@ -90,10 +80,7 @@ class _Keeper:
             print(
                 f"\r\x1b[Kbest so far: {result.value:,} after {result.seconds:.1f} s", end="", file=sys.stderr
             )
-        if self.args.out and result.value < self.saved:
-            with replacing(self.args.out) as draft:
-                draft.write_text(format_sequence(result.sequence, self.args.notation) + "\n")
-            self.saved = result.value
+        self.out.save(result.sequence)
 
 
 @contextmanager
@@ -115,7 +102,7 @@ def _ended_by_signals() -> Iterator[threading.Event]:
 def run(args: argparse.Namespace) -> None:
     if args.notation.startswith("skew") and not args.skew:
         raise InputError(f"only a skew-symmetric sequence has a {args.notation} form; add --skew")
-    keeper = _Keeper(args)
+    out = OutFile(args, args.objective)
     with _ended_by_signals() as ended:
         result = solve(
             args.length,
@@ -129,11 +116,10 @@ def run(args: argparse.Namespace) -> None:
             args.max_seconds,
             args.workers,
             start=_start(args),
-            on_improvement=keeper,
+            on_improvement=_Keeper(args, out),
             cancelled=ended,
         )
-    if keeper.saved < result.value:
-        remark(f"{args.out} keeps its sequence, which is better ({keeper.saved:,}).")
+    out.remark_if_kept(result.sequence)
     _show_result(args, result)
 
 

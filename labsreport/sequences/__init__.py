@@ -1,6 +1,7 @@
 """Measures, notations, published values and our catalogue of codes."""
 
 from labsreport.sequences.catalogue import best_code
+from labsreport.sequences.cross import cross_correlation
 from labsreport.sequences.measures import autocorrelation, energy, merit_factor, psl
 from labsreport.sequences.notation import NOTATIONS, format_sequence, parse_sequence
 from labsreport.sequences.notation_files import read_sequences
@@ -17,6 +18,7 @@ __all__ = [
     "best_code",
     "best_known",
     "canonical_form",
+    "cross_correlation",
     "energy",
     "format_sequence",
     "is_skew_symmetric",

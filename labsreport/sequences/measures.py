@@ -13,14 +13,14 @@ _FFT_ELEMENTS = 2**20  # a batch goes through the FFT in pieces of this size, to
 _SAFE_TERMS = 2**14  # so many squared sidelobes fit an int64 at any length
 
 
-def _fast_fft_size(least: int) -> int:
+def fast_fft_size(least: int) -> int:
     return min(odd << ((least - 1) // odd).bit_length() for odd in (1, 3, 5, 9, 15, 25, 27, 45, 75))
 
 
 def correlate_by_fft(sequences: NDArray[np.int8]) -> NDArray[np.int64]:
     """C_0..C_{L-1} without the C core. Rounding errors stay below 1e-6 at the longest length."""
     length = sequences.shape[-1]
-    size = _fast_fft_size(2 * length - 1)
+    size = fast_fft_size(2 * length - 1)
     rows = sequences.reshape(-1, length)
     correlations = np.empty(rows.shape, np.int64)
     piece = max(1, _FFT_ELEMENTS // length)

@@ -5,30 +5,31 @@ import unicodedata
 from contextlib import suppress
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from labsreport.errors import InputError, whole_number
 from labsreport.sequences.notation_codecs import CODECS, Elements, Unreadable
+from labsreport.sequences.printed_arrays import as_plain_list
 from labsreport.sequences.values import MAX_LENGTH, as_sequences
 
 NOTATIONS = tuple(CODECS)
 MAX_CHARACTERS = 8 * MAX_LENGTH
 
 _AS_ASCII = str.maketrans("−‐‑‒–—―˗", "-" * 8, "\u00ad\u200b\u200e\u200f\u2060\ufeff")
-_HEX = re.compile(r"(0[xX])?[0-9a-fA-F ]+")
+_DIGITS = re.compile(r"(0[xX])?[0-9a-fA-F ]+|0[oO][0-7 ]+")  # hex or octal
 _WRAPPING = " \"'‘’“”`$.,;"
 # More left-out zeros than this are a wrong length, or another notation, rather than a good code.
 _MAX_UNWRITTEN_ZEROS = 15
 
 
-def parse_sequence(text: str, notation: str | None = None, length: int | None = None) -> Elements:
-    """Read a sequence, in any of NOTATIONS, into an int8 array of +1 and -1.
+def parse_sequence(text: str, notation: str | None = None, length: int | None = None) -> NDArray[np.int_]:
+    """Read a sequence, in any of NOTATIONS, into an integer array of +1 and -1.
 
     Spaces, line breaks and typographic minus signs do no harm. Without `notation`, the text and `length`
     must allow just one reading; otherwise the error names the choices.
 
     >>> parse_sequence("+ + − +")
-    array([ 1,  1, -1,  1], dtype=int8)
+    array([ 1,  1, -1,  1])
     >>> format_sequence(parse_sequence("1F35", length=13), "signs")
     '+++++--++-+-+'
     """
@@ -38,9 +39,9 @@ def parse_sequence(text: str, notation: str | None = None, length: int | None = 
         length = whole_number("length", length, 1, MAX_LENGTH)
     cleaned = _clean(text, length)
     if notation is None:
-        return _only_reading(cleaned, length)
+        return _only_reading(cleaned, length).astype(np.int_)
     try:
-        return _read(cleaned, check_notation(notation), length)
+        return _read(cleaned, check_notation(notation), length).astype(np.int_)
     except Unreadable as error:
         raise InputError(f"cannot read {_excerpt(cleaned)} as {notation}: {error}") from None
 
@@ -63,6 +64,11 @@ def check_notation(notation: str) -> str:
     return notation
 
 
+def without_typography(text: str) -> str:
+    # NFKC also takes apart the ligature that a PDF makes of the hex digits 'ff'.
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_AS_ASCII)
+
+
 def _clean(text: str, length: int | None) -> str:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the text is too long: a sequence has at most {MAX_LENGTH:,} elements")
@@ -71,14 +77,13 @@ def _clean(text: str, length: int | None) -> str:
         raise InputError(
             "the text mixes short and long dashes, so some may stand for several; give the length"
         )
-    # NFKC also takes apart the ligature that a PDF makes of the hex digits 'ff'.
-    text = unicodedata.normalize("NFKC", text).translate(_AS_ASCII)
+    text = without_typography(text)
     if "..." in text:
         raise InputError("the text has '...' in it, so part of the sequence is missing; copy all of it")
     text = " ".join(text.split()).strip(_WRAPPING)
     if not text:
         raise InputError("the sequence is empty; write one such as ++-+")
-    return text
+    return as_plain_list(text)
 
 
 def _excerpt(text: str) -> str:
@@ -107,21 +112,22 @@ def _candidates(text: str, length: int | None) -> list[list[str]]:
     tokens = re.split(r"[ ,;]+", text)
     are_runs = len(tokens) > 1 and all(re.fullmatch(r"[1-9][0-9]?", token) for token in tokens)
     runs = ["runs-spaces"] if are_runs else []
-    hexes = _hex_candidates(compact, length)
+    digits = _digit_candidates(compact, length)
     if re.fullmatch(r"(0[bB])?[01,;]+", compact) and not re.match("0[bB].?$", compact):
-        return [["bits", "runs-letters", *runs], ["skew-half-bits", *hexes]]
+        return [["bits", "runs-letters", *runs], ["skew-half-bits", *digits]]
     if are_runs and 2 * sum(len(token) == 1 for token in tokens) > len(tokens):
         return [runs, ["runs-letters"]]
-    return [[*runs, "runs-letters", *hexes]]
+    return [[*runs, "runs-letters", *digits]]
 
 
-def _hex_candidates(digits: str, length: int | None) -> list[str]:
+def _digit_candidates(digits: str, length: int | None) -> list[str]:
     if length is None:
-        return ["hex-left", "hex-right"]
+        return ["hex-left", "hex-right", "octal"]
     bits = 4 * len(digits.lower().removeprefix("0x"))
     whole = ["hex-left", "hex-right"] if length - bits <= _MAX_UNWRITTEN_ZEROS else []
     is_half = -8 < length // 2 + 1 - bits <= _MAX_UNWRITTEN_ZEROS  # padding fills less than a byte
-    return whole + ["skew-half-hex"] * is_half
+    is_octal = length - 3 * len(digits.lower().removeprefix("0o")) <= _MAX_UNWRITTEN_ZEROS
+    return whole + ["octal"] * is_octal + ["skew-half-hex"] * is_half
 
 
 def _only_reading(text: str, length: int | None) -> Elements:
@@ -151,10 +157,10 @@ def _choices(readings: dict[str, Elements]) -> str:
 
 def _ask_for_length(text: str, readings: dict[str, Elements]) -> None:
     """Hex does not show its length, and any word would pass for run lengths: neither is read on a guess."""
-    if _HEX.fullmatch(text):
+    if _DIGITS.fullmatch(text):
         others = f", or {_choices(readings)}" if readings else ""
         raise InputError(
-            f"{_excerpt(text)} can be hex-left or hex-right, which do not show their length{others}; "
+            f"{_excerpt(text)} can be hex-left, hex-right or octal, which do not show their length{others}; "
             f"give --length{' or --notation' * bool(readings)}"
         )
     if "runs-letters" in readings:
@@ -172,9 +178,9 @@ def _no_reading(text: str, tiers: list[list[str]], length: int | None) -> InputE
             readings[notation] = _read(text, notation, None)
         except Unreadable as fault:
             faults.append(fault)
-    if not readings and (length is None or not _HEX.fullmatch(text)):
+    if not readings and (length is None or not _DIGITS.fullmatch(text)):
         return InputError(f"cannot read {_excerpt(text)} as a sequence: {faults[0]}")
-    it_is = f"it can be {_choices(readings)}" if readings else "its hex digits hold more or fewer bits"
+    it_is = f"it can be {_choices(readings)}" if readings else "its digits hold more or fewer bits"
     return InputError(
         f"no notation gives {_excerpt(text)} length {length:,}: {it_is}; check the text and the length"
     )

@@ -28,7 +28,6 @@ def _only(text: str, characters: str, expected: str) -> str:
 
 
 def _unbracket(text: str) -> str:
-    text = re.sub(r"^(?:np\.)?array\((\[.*\])(?:, ?dtype=\w+)?\)$", r"\1", text)
     return text[1:-1] if text[0] + text[-1] in ("[]", "()", "{}") else text
 
 
@@ -61,24 +60,36 @@ def _read_list(text: str, length: int | None) -> Elements:
 
 def _without_decimals(text: str) -> str:
     """'1.0' and NumPy's '1.' and '1.000e+00' as '1'."""
-    return re.sub(r"(?<=[0-9])\.0*(?:e\+00)?(?=[ ,;]|$)", "", text)
+    return re.sub(r"(?<=[0-9])\.0*(?:[eE]\+?0+)?(?=[ ,;]|$)", "", text)
 
 
 def _write_bits(elements: Elements) -> str:
     return _to_characters(elements, "1", "0")
 
 
-def _hex_bits(text: str, length: int | None) -> tuple[str, int]:
-    digits = _only(text.replace(" ", "").lower().removeprefix("0x"), "0-9a-f", "a hex digit")
+def _digit_bits(digits: str, bits_each: int, length: int | None) -> tuple[str, int]:
     if not digits:
         raise Unreadable("it has no digits")
     if length is None:
-        raise Unreadable("hex does not show its length; give it with --length")
-    return f"{int(digits, 16):0{4 * len(digits)}b}", length
+        raise Unreadable("its digits do not show its length; give it with --length")
+    return f"{int(digits, 2**bits_each):0{bits_each * len(digits)}b}", length
+
+
+def _hex_bits(text: str, length: int | None) -> tuple[str, int]:
+    digits = _only(text.replace(" ", "").lower().removeprefix("0x"), "0-9a-f", "a hex digit")
+    return _digit_bits(digits, 4, length)
+
+
+def _read_octal(text: str, length: int | None) -> Elements:
+    digits = _only(text.replace(" ", "").lower().removeprefix("0o"), "0-7", "an octal digit")
+    return _last_bits(*_digit_bits(digits, 3, length))
 
 
 def _read_hex_left(text: str, length: int | None) -> Elements:
-    bits, length = _hex_bits(text, length)
+    return _last_bits(*_hex_bits(text, length))
+
+
+def _last_bits(bits: str, length: int) -> Elements:
     if "1" in bits[:-length]:
         raise Unreadable(
             f"it needs {len(bits.lstrip('0')):,} bits, not {length:,}; check the length and the side"
@@ -101,6 +112,10 @@ def _write_hex_left(elements: Elements) -> str:
 
 def _write_hex_right(elements: Elements) -> str:
     return _write_hex_left(np.pad(elements, (0, -len(elements) % 4), constant_values=-1))
+
+
+def _write_octal(elements: Elements) -> str:
+    return f"{int(_write_bits(elements), 2):0{(len(elements) + 2) // 3}o}"
 
 
 def _from_runs(runs: list[int]) -> Elements:
@@ -148,7 +163,7 @@ def _skew_half(whole: Codec) -> Codec:
         half = whole.read(text, length and length // 2 + 1)
         if not 1 <= 2 * len(half) - 1 <= MAX_LENGTH:
             raise Unreadable(f"a sequence has 1 to {MAX_LENGTH:,} elements")
-        return skew_extend(half) if len(half) > 1 else half
+        return skew_extend(half).astype(np.int8)
 
     def write(elements: Elements) -> str:
         if not is_skew_symmetric(elements):
@@ -169,6 +184,7 @@ CODECS = {
     "bit-list": Codec(_read_bits, lambda elements: f"[{', '.join(_write_bits(elements))}]"),
     "hex-left": _HEX_LEFT,
     "hex-right": Codec(_read_hex_right, _write_hex_right),
+    "octal": Codec(_read_octal, _write_octal),
     "runs-letters": Codec(_read_runs_letters, _write_runs_letters),
     "runs-spaces": Codec(_read_runs_spaces, lambda elements: " ".join(map(str, _runs(elements)))),
     "skew-half-bits": _skew_half(_BITS),

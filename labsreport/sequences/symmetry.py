@@ -15,28 +15,31 @@ def as_sequence(sequence: ArrayLike, shortest: int = 2) -> NDArray[np.int8]:
     return array
 
 
-def _alternate(sequence: NDArray[np.int8]) -> NDArray[np.int8]:
-    alternated = sequence.copy()
-    alternated[1::2] *= -1
+def _alternate(sequences: NDArray[np.int8]) -> NDArray[np.int8]:
+    alternated = sequences.copy()
+    alternated[..., 1::2] *= -1
     return alternated
 
 
-def canonical_form(sequence: ArrayLike) -> NDArray[np.int8]:
+def images(sequences: NDArray[np.int8]) -> list[NDArray[np.int8]]:
+    """Unchanged, alternated, reversed, and both. Up to sign, image j of image i is image i XOR j."""
+    return [image for turned in (sequences, sequences[..., ::-1]) for image in (turned, _alternate(turned))]
+
+
+def canonical_form(sequence: ArrayLike) -> NDArray[np.int_]:
     """Of the up to eight images under negation, reversal and alternation, the first with + before -.
 
     >>> canonical_form([-1, 1, -1, -1, -1]).tolist()
     [1, 1, 1, -1, 1]
     """
-    s = as_sequence(sequence)
-    images = [image * image[0] for turned in (s, s[::-1]) for image in (turned, _alternate(turned))]
-    first: NDArray[np.int8] = min(images, key=lambda image: image.tobytes())
-    return first
+    from_plus: list[NDArray[np.int8]] = [image * image[0] for image in images(as_sequence(sequence))]
+    return min(from_plus, key=lambda image: image.tobytes()).astype(np.int_)
 
 
-def skew_extend(half: ArrayLike) -> NDArray[np.int8]:
+def skew_extend(half: ArrayLike) -> NDArray[np.int_]:
     """The skew-symmetric sequence that begins with `half`, whose last element is the middle one."""
     first = as_sequence(half, shortest=1)
-    return np.concatenate([first, _alternate(first[::-1])[1:]])
+    return np.concatenate([first, _alternate(first[::-1])[1:]], dtype=np.int_)
 
 
 def is_skew_symmetric(sequence: ArrayLike) -> bool:

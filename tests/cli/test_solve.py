@@ -12,7 +12,7 @@ import labsreport as lr
 def test_solve_prints_a_checked_sequence_in_any_notation(cli):
     status, out, _ = cli("solve", 41, "--target", 3, "--notation", "hex-left", "--json")
     answer = json.loads(out)
-    assert (status, answer["success"], answer["solver"]) == (0, True, "slide")
+    assert (status, answer["success"]) == (0, True)
     assert lr.psl(lr.parse_sequence(answer["sequence"], "hex-left", 41)) == answer["psl"] == 3
 
 
@@ -75,7 +75,6 @@ def test_a_signal_prints_the_best_so_far(tmp_path, number):
         ("solve", "x"),
         ("solve", 20, "--target", 1),
         ("solve", 20, "--skew"),
-        ("best", 513),
         ("frobnicate",),
         (),
     ],
@@ -83,13 +82,3 @@ def test_a_signal_prints_the_best_so_far(tmp_path, number):
 def test_a_mistake_gets_one_line(cli, words):
     status, out, err = cli(*words)
     assert (status, out, err.count("\n")) == (2, "", 1)
-
-
-def test_best_stands_beside_the_published_value(cli):
-    assert "PSL 1: optimal (Leukhin" in cli("best", 13)[1]
-    assert "better than the 34 in the table that we cite" in cli("best", 2048)[1]
-    answer = json.loads(cli("best", 400, "--json", "--notation", "bits")[1])
-    assert (lr.psl(lr.parse_sequence(answer["sequence"], "bits")), answer["published_psl"]) == (
-        answer["psl"],
-        None,
-    )

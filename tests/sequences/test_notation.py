@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from labsreport.errors import InputError
 from labsreport.sequences.notation import MAX_CHARACTERS, NOTATIONS, format_sequence, parse_sequence
+from labsreport.sequences.symmetry import canonical_form, skew_extend
 from labsreport.sequences.values import MAX_LENGTH
 
 BARKER = [1, 1, 1, 1, 1, -1, -1, 1, 1, -1, 1, -1, 1]
@@ -33,7 +34,7 @@ def published(shared_data):
 
 
 def test_published_sequences_have_their_psl_and_energy(published):
-    assert {row["notation"] for row in published} == set(NOTATIONS)
+    assert {row["notation"] for row in published} == set(NOTATIONS) - {"octal"}
     for row in published:
         from_pdf = textwrap.fill(row["text"].replace("-", "−"), 17).replace(" ", "\xa0").replace("ff", "ﬀ")
         if row["notation"] == "runs-spaces":
@@ -58,7 +59,7 @@ def test_the_length_settles_published_sequences_unless_hex_fits_both_ways(publis
 def test_round_trip(notation, sequence):
     sequence = writable(sequence, notation)
     read = parse_sequence(format_sequence(sequence, notation), notation, len(sequence))
-    assert read.dtype == np.int8
+    assert read.dtype == np.int_
     assert read.tolist() == sequence
 
 
@@ -89,6 +90,14 @@ def test_with_only_a_length_the_reading_is_right_or_a_question(notation, sequenc
         "\ufeff“+++++--++\u200b-+-+”",
         str(np.array(BARKER, float)),
         repr(np.array(BARKER, np.int8)),
+        repr(list(np.array(BARKER))),
+        repr(np.array(BARKER) > 0),
+        str(np.array(BARKER) > 0),
+        " [1]  1  1  1  1  1 -1 -1  1  1\n[10] -1  1 -1  1",
+        "[1] 1 1 1 1 1 0 0 1 1 0 1 0 1",
+        '[1] "+++++--++-+-+"',
+        "x <- c(1, 1, 1, 1, 1, -1, -1, 1, 1, -1, 1, -1, 1)",
+        "code = [1; 1; 1; 1; 1; -1; -1; 1; 1; -1; 1; -1; 1];",
         " ".join(f"{each:.18e}" for each in BARKER),
     ],
 )
@@ -97,7 +106,16 @@ def test_text_as_people_paste_it(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "length"), [("1F35", 13), ("0x1f35", 13), ("F9A8", 13), ("5221111", 13), ("1111100", 13)]
+    ("text", "length"),
+    [
+        ("1F35", 13),
+        ("0x1f35", 13),
+        ("F9A8", 13),
+        ("5221111", 13),
+        ("1111100", 13),
+        ("17465", 13),
+        ("0o17465", 13),
+    ],
 )
 def test_the_length_picks_the_notation(text, length):
     assert parse_sequence(text, length=length).tolist() == BARKER
@@ -110,7 +128,12 @@ def test_the_length_picks_the_notation(text, length):
         ("1 1 1", {"length": 3}, "bits .* runs-spaces"),
         ("10 1 1", {}, r"bits \(length 4\) or runs-spaces \(length 12\)"),
         ("00CA", {"length": 15}, "hex-left .* or hex-right"),
-        ("1F35", {}, "hex-left or hex-right.*--length"),
+        ("3422", {"length": 11}, "runs-letters .* or octal .*--notation"),
+        ("0o3422", {}, "--length"),
+        ("3482", {"notation": "octal", "length": 11}, "'8' where an octal digit"),
+        ("[1 1 -1; 1 -1 1]", {}, "rows between semicolons"),
+        (repr(np.ones(2000, int)), {}, "part of the sequence is missing"),
+        ("1F35", {}, "hex-left, hex-right or octal.*--length"),
         ("5221111", {}, r"runs-letters \(length 13\)"),
         ("1F35", {"notation": "hex-left"}, "--length"),
         ("F9A8", {"notation": "hex-left", "length": 13}, "needs 16 bits"),
@@ -130,7 +153,7 @@ def test_the_length_picks_the_notation(text, length):
         ("\x0c", {}, "empty"),
         ("+++--…", {}, "part of the sequence is missing"),
         ("101", {"notation": "skew-half-bits", "length": 6}, "odd length"),
-        ("++", {"notation": "octal"}, "choose among"),
+        ("++", {"notation": "morse"}, "choose among"),
         ("++", {"length": MAX_LENGTH + 1}, "at most"),
         ("9" * 5000 + " 1", {"notation": "runs-spaces"}, "limit"),
         ([1, -1], {}, "must be text"),
@@ -161,3 +184,14 @@ def test_arrays_of_bits_and_booleans_are_bits():
 def test_what_a_notation_cannot_hold_is_refused(sequence, notation, message):
     with pytest.raises(InputError, match=message):
         format_sequence(sequence, notation)
+
+
+@pytest.mark.parametrize(("text", "length"), [("6", 3), ("15", 4), ("35", 5), ("162", 7), ("3422", 11)])
+def test_barker_codes_in_octal(text, length):
+    code = parse_sequence(text, "octal", length)
+    assert (psl_and_energy(code)[0], format_sequence(code, "octal")) == (1, text)
+
+
+def test_returned_sequences_do_not_overflow():
+    for code in (parse_sequence("+" * 201), skew_extend([1] * 101), canonical_form([1] * 201)):
+        assert np.correlate(code, code).tolist() == [201]

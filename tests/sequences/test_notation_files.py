@@ -1,8 +1,11 @@
+import io
+
+import numpy as np
 import pytest
 
 from labsreport.errors import InputError
 from labsreport.sequences.notation import format_sequence
-from labsreport.sequences.notation_files import read_sequences
+from labsreport.sequences.notation_files import read_sequence_file, read_sequences
 
 
 @pytest.fixture
@@ -24,6 +27,23 @@ def read(tmp_path):
         "sequence\n'++-+\n1, 1, 1, -1, 1\n",
         'Barker codes;;\n;;\nL;Code;Notation\n4.0E+00;D;hex-left\n5;"[1, 1, 1, 0, 1]";\n',
         "Table 1: length and code\nlength  hex\n4       D\n5       1D\n",
+        "# a code of length 4, found by hand\n++-+\n+++-+\n",
+        "# my code\n11 01\n111 01\n",
+        "# code, signs\n++-+\n+++-+\n",
+        "Barker codes\n------------\n++-+\n+++-+\n",
+        "L: 4 E: 2\n1101\nL: 5 E: 2\n11101\n",
+        "Results, code and length\nlength,code\n4,1101\n5,11101\n",
+        "L\tF\tcoordinate\n4\t4.0\t1101\n5   6.25  11101\n",
+        "# L E spins\n4 2 1101\n5 2 11101\n",
+        "name,evaluations,x\nfour,10000,++-+\nfive,10000,+++-+\n",
+        "four ++-+\nfive +++-+\n",
+        "4,2,++-+\n5,2,+++-+ # the better\n",
+        "| L | code |\n|---|:---:|\n| 4 | `1101` |\n| 5 | `11101` |\n",
+        "N,octal\n4,15\n5,35\n",
+        "> a\n[1]  1  1 -1\n[4]  1\n> b\n[1]  TRUE  TRUE  TRUE FALSE  TRUE\n",
+        "a = np.array([1, 1,\n  -1, 1])\nb <- c(1L, 1L, 1L,\n -1L, 1L)\n",
+        "[[1, 1, -1, 1], [1, 1, 1, -1, 1]]\n",
+        "1,1,-1,1,\n1,1,1,-1,1\n",
     ],
 )
 def test_layouts(read, text):
@@ -45,9 +65,102 @@ def test_the_length_shows_a_wrapped_sequence(read):
         ("length,sequence\n4,101\n", "line 2: no notation"),
         ("length,sequence\nfour,1101\n", "line 2: 'four' in the length column"),
         ("length,sequence\n4,1,1,-1,1\n", "line 2: more cells"),
+        ("1\n0\n2\n1\n", "line 3: '2' is not one element"),
+        ("1\n0\n-1\n", "'0' where"),
+        ("++-+\n+-+\n1\n", "line 3: '1' is a single element"),
+        ("++-x+\n++-+\n", "line 1: .*'x'"),
+        ("11101O1\n++-+\n", "line 1"),
+        ("++-+\nbest is +++-+\n", "line 2"),
+        ("[1, -1,\n1, 1\n", "never closed"),
+        ("[1] 1 -1\n[5] 1 1\n", r"index \[5\]"),
+        ("[[1, -1], 1, [1, 1]]\n", "line 1"),
+        ("4 2 ++-+\n5 +++-+\n", "line 2: fewer cells"),
         ("# nothing\n", "holds no sequence"),
     ],
 )
 def test_faults_name_their_line(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+BARKER = np.array([1, 1, 1, 1, 1, -1, -1, 1, 1, -1, 1, -1, 1])
+PAIR = np.array([BARKER, BARKER[::-1]])
+
+
+def saved(array, **options):
+    text = io.StringIO()
+    np.savetxt(text, array, **options)
+    return text.getvalue()
+
+
+@pytest.mark.parametrize("length", [None, 13])
+@pytest.mark.parametrize(
+    "text",
+    [
+        saved(BARKER),
+        saved(BARKER > 0, fmt="%d", header="Energy: 6\nConsecutive entries: 5221111"),
+        saved(BARKER, fmt="%+d", newline="\r\n\r\n"),
+        saved(BARKER, fmt="%d", header="13", comments=""),
+        saved(BARKER, fmt='"%d"', header='"x"', comments=""),
+        saved(BARKER > 0, fmt="%s", header="code", comments=""),
+        "\n".join("+++++−−++−+−+"),
+        "13\n1111100110101\n",
+        "13 1111100110101\n",
+        str(BARKER[:, None]),
+        "ans =\n\n  Columns 1 through 9\n\n 1 1 1 1 1 -1 -1 1 1\n\n  Columns 10 through 13\n\n -1 1 -1 1\n",
+    ],
+)
+def test_files_of_one_sequence(read, text, length):
+    assert read(text, length=length) == ["+++++--++-+-+"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        saved(PAIR),
+        saved(PAIR, fmt="%d", delimiter=",", header="two codes, in rows"),
+        np.array2string(PAIR, max_line_width=20),
+        repr(PAIR.astype(np.int8)),
+        repr(PAIR > 0),
+        "     [,1] [,2] [,3] [,4] [,5] [,6] [,7]\n[1,] 1 1 1 1 1 -1 -1\n[2,] 1 -1 1 -1 1 1 -1\n"
+        "     [,8] [,9] [,10] [,11] [,12] [,13]\n[1,] 1 1 -1 1 -1 1\n[2,] -1 1 1 1 1 1\n",
+    ],
+)
+def test_matrices(read, text):
+    assert read(text) == ["+++++--++-+-+", "+-+-++--+++++"]
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "answer", "expected"),
+    [
+        (saved(PAIR.T), "--length 13 if each column", {"length": 13}, ["+++++--++-+-+", "+-+-++--+++++"]),
+        ("1\n1\n0\n\n1\n0\n0\n", "--length 3 if each part", {"length": 3}, ["++-", "+--"]),
+        ("1\n1\n0\n\n1\n0\n0\n", "--length 6 if they are one", {"length": 6}, ["++-+--"]),
+        ("first,last\n+++--,+++-+\n", "first, last\\? .*--column", {"column": "LAST"}, ["+++-+"]),
+        ("code,sequence\nB5,11101\n", "code, sequence\\? .*--column", {"column": "sequence"}, ["+++-+"]),
+        ("n,L,hex\n1,5,1D\n", "--column length=", {"column": {"length": "L"}}, ["+++-+"]),
+        ("who,L,found\nann,5,1D\nbob,4,D\n", "--column", {"column": "found"}, ["+++-+", "++-+"]),
+        (",chip\n0,1\n1,1\n2,-1\n", "--column", {"column": "chip"}, ["++-"]),
+        ("0 1\n1 1\n2 -1\n", "--column", {"column": 2}, ["++-"]),
+        ("0 1\n1 1\n2 0\n", "--column", {"column": 2}, ["++-"]),
+        ("L,code\n11,3422\n", "octal", {"notation": "octal"}, ["+++---+--+-"]),
+    ],
+)
+def test_a_question_names_the_option_that_answers_it(read, text, question, answer, expected):
+    with pytest.raises(InputError, match=question):
+        read(text)
+    assert read(text, **answer) == expected
+
+
+def test_a_bit_is_never_read_as_hex_of_the_given_length(read):
+    with pytest.raises(InputError, match="length 12"):
+        read(saved(BARKER > 0, fmt="%d"), length=12)
+
+
+def test_all_that_a_file_holds_is_accounted_for(tmp_path):
+    path = tmp_path / "codes.txt"
+    path.write_text("Barker codes\n# comment\nL,E,spins\n5,2,11101\n")
+    file = read_sequence_file(path)
+    assert file.roles == ["the sequence from column 'spins'", "the length from column 'L'"]
+    assert file.ignored == ["column 'E'", "line 1"]
+    assert file.sequences[0].dtype == np.int_
