@@ -8,6 +8,8 @@ from typing import Any
 import pandas as pd
 
 MISSING = "–"
+MOST_STRETCHES = 10  # in a list of sizes
+_TIMES = "\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}"
 _RAISED, _BASELINE = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789−+"
 RAISED_RUN = f"[{_RAISED}]+"  # a pattern for an exponent
 
@@ -40,7 +42,7 @@ def number(value: Any, digits: int = 3) -> str:
     exponent = int(power)
     if -3 <= exponent < 5:
         return _signed(f"{float(f'{mantissa}e{power}'):,.{max(0, digits - 1 - exponent)}f}")
-    return f"{_signed(mantissa)}\N{NO-BREAK SPACE}×\N{NO-BREAK SPACE}{power_of_ten(exponent)}"
+    return f"{_signed(mantissa)}{_TIMES}{power_of_ten(exponent)}"
 
 
 def exact(value: Any) -> str:
@@ -61,6 +63,27 @@ def fixed(value: Any, decimals: int = 2) -> str:
     if pd.isna(value) or abs(value) >= 1e5:
         return number(value)
     return _signed(f"{value:z,.{decimals}f}")
+
+
+def factor(base: float) -> str:
+    """A factor of growth. Near 1, it is the digits of its distance from 1 that count.
+
+    >>> factor(1.7312), factor(1.00798), factor(25.1)
+    ('1.73', '1.0080', '25')
+    """
+    excess = abs(base - 1)
+    return fixed(base, min(8, 1 - math.floor(math.log10(excess)))) if 1e-9 < excess < 1 else number(base, 2)
+
+
+def goodness(value: float, decimals: int = 3) -> str:
+    """R². Rounding never claims a perfect fit.
+
+    >>> goodness(0.9504), goodness(0.9997)
+    ('0.950', '>0.999')
+    """
+    if round(value, decimals) == 1 > value:
+        return f">{fixed(1 - 10**-decimals, decimals)}"
+    return fixed(value, decimals)
 
 
 def percent(share: Any, decimals: int = 0) -> str:
@@ -88,13 +111,17 @@ def p_value(p: Any) -> str:
 def interval(low: Any, high: Any, digits: int | None = None) -> str:
     """Both ends of an interval: to two digits, or to three if it is narrow.
 
-    >>> interval(12.34, 56.78), interval(12.34, 12.81)
-    ('[12, 57]', '[12.3, 12.8]')
+    >>> interval(12.34, 56.78), interval(12.34, 12.81), interval(7.1e6, 2.6e7).split()
+    ('[12, 57]', '[12.3, 12.8]', ['[7.1,', '26]', '×', '10⁶'])
     """
     if pd.isna(low) and pd.isna(high):
         return MISSING
     digits = digits or (3 if 0 < low <= high < 1.3 * low else 2)
-    return f"[{number(low, digits)}, {number(high, digits)}]"
+    ends = number(low, digits), number(high, digits)
+    if 0 < low <= high < 500 * low and any("×" in end for end in ends):
+        exponent = math.floor(math.log10(float(f"{low:.{digits - 1}e}")))
+        return f"{interval(low / 10**exponent, high / 10**exponent, digits)}{_TIMES}{power_of_ten(exponent)}"
+    return f"[{ends[0]}, {ends[1]}]"
 
 
 def duration(seconds: float, digits: int = 2) -> str:
@@ -145,4 +172,12 @@ def size_ranges(sizes: Iterable[int]) -> str:
     for _, pairs in groupby(enumerate(ordered), key=lambda pair: pair[1] - pair[0]):
         stretch = [str(size) for _, size in pairs]
         words += [f"{stretch[0]}–{stretch[-1]}"] if len(stretch) > 2 else stretch
+    if len(words) > MOST_STRETCHES:
+        return f"{ordered[0]}–{ordered[-1]} ({len(ordered):,} in all)"
     return listing(words)
+
+
+def named_sizes(sizes: Iterable[int], noun: str = "size") -> str:
+    """'size 44', 'lengths 29–43'."""
+    distinct = set(sizes)
+    return f"{noun}{'s' if len(distinct) > 1 else ''} {size_ranges(distinct)}"

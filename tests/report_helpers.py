@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from labsreport.report.html import render_html
+from labsreport.report.render.html import render_html
 from labsreport.runs import Runs
 
 HOSTILE = ["a_b & 50% $x$ <script>", "=1+1", "Škoda", "Поиск 搜索", "_x[1]*\\input{y}#^~"]

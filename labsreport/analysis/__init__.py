@@ -1,6 +1,104 @@
 """Pure functions from runs to frozen results: no files, no plots, nothing about one problem."""
 
-from labsreport.analysis.experiment import *  # noqa: F403
-from labsreport.analysis.prediction import *  # noqa: F403
-from labsreport.analysis.survival import Estimate as Estimate
-from labsreport.analysis.survival import SuccessCurve as SuccessCurve
+from labsreport.analysis.comparing.compare import compare
+from labsreport.analysis.comparing.comparison import Comparison
+from labsreport.analysis.comparing.friedman import Friedman
+from labsreport.analysis.comparing.kolmogorov import KolmogorovSmirnov, kolmogorov_smirnov
+from labsreport.analysis.comparing.signed_rank import SignedRank, wilcoxon
+from labsreport.analysis.comparing.verdicts import Outcome, Verdict
+from labsreport.analysis.description import (
+    Description,
+    GroupSamples,
+    describe_runs,
+    quality_distribution,
+    run_time_distribution,
+)
+from labsreport.analysis.distribution.identify import (
+    Distribution,
+    FamilyVerdict,
+    ShapeTrend,
+    identify_distribution,
+)
+from labsreport.analysis.distribution.restarts import CoreCount, RestartAdvice, restart_advice
+from labsreport.analysis.distribution.size_summary import Diagnostics, FamilyFit, SizeSummary, summarise_sizes
+from labsreport.analysis.groups import Groups
+from labsreport.analysis.model.cost import campaign_cost, seconds_per_evaluation
+from labsreport.analysis.model.fitted import Model, TrendCurve, fit_model
+from labsreport.analysis.model.forecast import Budget, Forecast, Probability
+from labsreport.analysis.model.plain import LeastSquaresTrend, PlainModel, least_squares_trends
+from labsreport.analysis.model.scaling import Scaling, scaling_diagram
+from labsreport.analysis.model.trends import Trend, TrendFit
+from labsreport.analysis.model.validation import BudgetCheck, SizeCheck, Validation
+from labsreport.analysis.quality.classification import Classification, classify
+from labsreport.analysis.quality.equal_effort import Fairness, fairness
+from labsreport.analysis.quality.gaps import Gaps, GapScale, quality_gaps
+from labsreport.analysis.quality.robustness import Robustness, robustness
+from labsreport.analysis.quality.surface import SuccessProbability, Surface, success_probability
+from labsreport.analysis.sample import Estimate, Quantile, Sample, Steps, SuccessCurve
+from labsreport.analysis.sweep import Sweep, find_sweeps
+
+__all__ = [
+    "Budget",
+    "BudgetCheck",
+    "Classification",
+    "Comparison",
+    "CoreCount",
+    "Description",
+    "Diagnostics",
+    "Distribution",
+    "Estimate",
+    "Fairness",
+    "FamilyFit",
+    "FamilyVerdict",
+    "Forecast",
+    "Friedman",
+    "GapScale",
+    "Gaps",
+    "GroupSamples",
+    "Groups",
+    "KolmogorovSmirnov",
+    "LeastSquaresTrend",
+    "Model",
+    "Outcome",
+    "PlainModel",
+    "Probability",
+    "Quantile",
+    "RestartAdvice",
+    "Robustness",
+    "Sample",
+    "Scaling",
+    "ShapeTrend",
+    "SignedRank",
+    "SizeCheck",
+    "SizeSummary",
+    "Steps",
+    "SuccessCurve",
+    "SuccessProbability",
+    "Surface",
+    "Sweep",
+    "Trend",
+    "TrendCurve",
+    "TrendFit",
+    "Validation",
+    "Verdict",
+    "campaign_cost",
+    "classify",
+    "compare",
+    "describe_runs",
+    "fairness",
+    "find_sweeps",
+    "fit_model",
+    "identify_distribution",
+    "kolmogorov_smirnov",
+    "least_squares_trends",
+    "quality_distribution",
+    "quality_gaps",
+    "restart_advice",
+    "robustness",
+    "run_time_distribution",
+    "scaling_diagram",
+    "seconds_per_evaluation",
+    "success_probability",
+    "summarise_sizes",
+    "wilcoxon",
+]

@@ -10,7 +10,7 @@ from labsreport.cli.output import show
 from labsreport.errors import InputError
 
 if TYPE_CHECKING:
-    from labsreport.analysis.experiment import Comparison
+    from labsreport.analysis import Comparison
     from labsreport.runs import Runs
 
 
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     # Imported here, so that --help need not wait for SciPy.
-    from labsreport.analysis.experiment import compare
+    from labsreport.analysis import compare
 
     runs = load_runs(args).select(sizes=args.sizes)
     if args.sizes and not len(runs):
@@ -60,19 +60,18 @@ def _data(result: "Comparison", runs: "Runs") -> dict[str, Any]:
 def _text(result: "Comparison", runs: "Runs") -> str:
     import pandas as pd
 
-    from labsreport.report.experiment import verdict_text
-    from labsreport.report.terms import terms_of
+    from labsreport.report.sections import verdict_text
 
-    terms = terms_of(runs)
-    paragraphs = [verdict_text.headline(result, terms), *result.notes]
+    problem = runs.problem
+    paragraphs = [verdict_text.headline(result, problem), *result.notes]
     tables = [verdict_text.pairs_table(result)]
     if len(result.sizes) > 1:
-        paragraphs.append(verdict_text.sizes_sentence(result, terms))
-        tables += [verdict_text.sizes_table(result, terms)] if len(result.solvers) == 2 else []
+        paragraphs.append(verdict_text.sizes_sentence(result, problem))
+        tables += [verdict_text.sizes_table(result, problem)] if len(result.solvers) == 2 else []
     paragraphs += [
         verdict_text.friedman_sentence(result),
-        verdict_text.dominance_sentence(result, terms),
-        verdict_text.details(result, terms),
+        verdict_text.dominance_sentence(result, problem),
+        verdict_text.details(result, problem),
     ]
     blocks = [textwrap.fill(paragraph, 100, break_on_hyphens=False) for paragraph in paragraphs if paragraph]
     for table in tables:

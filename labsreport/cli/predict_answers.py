@@ -74,8 +74,8 @@ def _clock(runs: Runs, variable: str, size: int) -> _Clock:
 def _time_here(runs: Runs, size: int) -> float | None:
     """Run one of our own solvers briefly at `size`, for the time of an evaluation."""
     last = runs.table.iloc[-1].dropna()
-    name = runs.solvers[0].partition("(")[0]
-    if runs.problem.name != "labs" or name not in search.SOLVERS or not last.get("kernel"):
+    record = runs.record.get("solvers", {}).get(runs.solvers[0], {})
+    if not record.get("built_in") or (name := record["program"]) not in search.SOLVERS:
         return None
     try:
         trial = search.plan_search(

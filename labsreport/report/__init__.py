@@ -1,14 +1,48 @@
 """Figures, tables and their rendering as HTML and LaTeX. The statistics come from `labsreport.analysis`."""
 
-from labsreport.report.build import write_report as write_report
-from labsreport.report.experiment import *  # noqa: F403
-from labsreport.report.folder import ReportFiles as ReportFiles
-from labsreport.report.prediction.plots import plot_achieved as plot_achieved
-from labsreport.report.prediction.plots import plot_backtest as plot_backtest
-from labsreport.report.prediction.plots import plot_rates as plot_rates
-from labsreport.report.prediction.plots import plot_restarts as plot_restarts
-from labsreport.report.prediction.plots import plot_trend as plot_trend
-from labsreport.report.prediction.size_plots import plot_histogram as plot_histogram
-from labsreport.report.prediction.size_plots import plot_qq as plot_qq
-from labsreport.report.prediction.size_plots import plot_survival as plot_survival
-from labsreport.report.sequences import plot_autocorrelation as plot_autocorrelation
+from labsreport.report.build import write_report
+from labsreport.report.plots.comparing import (
+    plot_comparison,
+    plot_dominance,
+    plot_kolmogorov_smirnov,
+    plot_signed_ranks,
+    plot_winners,
+)
+from labsreport.report.plots.description import plot_boxes, plot_distribution, plot_scaling
+from labsreport.report.plots.distribution import plot_histogram, plot_qq, plot_survival
+from labsreport.report.plots.model import plot_achieved, plot_backtest, plot_rates, plot_restarts, plot_trend
+from labsreport.report.plots.quality import plot_classification, plot_fairness, plot_robustness
+from labsreport.report.plots.sequences import plot_autocorrelation
+from labsreport.report.plots.surface import plot_anytime, plot_qrtd, plot_sqt, plot_timed_sqd
+from labsreport.report.plots.sweep import plot_sweep
+from labsreport.report.render.folder import ReportFiles
+
+__all__ = [
+    "ReportFiles",
+    "plot_achieved",
+    "plot_anytime",
+    "plot_autocorrelation",
+    "plot_backtest",
+    "plot_boxes",
+    "plot_classification",
+    "plot_comparison",
+    "plot_distribution",
+    "plot_dominance",
+    "plot_fairness",
+    "plot_histogram",
+    "plot_kolmogorov_smirnov",
+    "plot_qq",
+    "plot_qrtd",
+    "plot_rates",
+    "plot_restarts",
+    "plot_robustness",
+    "plot_scaling",
+    "plot_signed_ranks",
+    "plot_sqt",
+    "plot_survival",
+    "plot_sweep",
+    "plot_timed_sqd",
+    "plot_trend",
+    "plot_winners",
+    "write_report",
+]

@@ -1,19 +1,20 @@
 """`write_report`: from runs to a document, and from there to files."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
+from labsreport import analysis
 from labsreport.errors import InputError
-from labsreport.formats import counted, exact, listing, size_ranges
-from labsreport.report.document import Block, Bullets, Document, Part, Section, Text, joined, prose
-from labsreport.report.experiment import experiment_sections
-from labsreport.report.folder import ReportFiles, write_document
-from labsreport.report.prediction import prediction_part
-from labsreport.report.record import record_section
-from labsreport.report.sequences import sequence_part
-from labsreport.report.terms import terms_of
-from labsreport.runs import Runs, require_runs
+from labsreport.formats import counted, listing, named_sizes
+from labsreport.report.choices import Choices, choose
+from labsreport.report.document import Document
+from labsreport.report.outline import write_sections
+from labsreport.report.render.folder import ReportFiles, write_document
+from labsreport.report.results import Results
+from labsreport.report.split import asked_sizes
+from labsreport.runs import Runs
 
 
 def write_report(
@@ -24,6 +25,12 @@ def write_report(
     solver: str | None = None,
     variable: str | None = None,
     pdf: bool = True,
+    *,
+    sections: Iterable[str] | None = None,
+    solvers: Iterable[str] | None = None,
+    sizes: Iterable[int] | None = None,
+    labels: Mapping[str, str] | None = None,
+    width: float | str | None = None,
 ) -> ReportFiles:
     """Write report.html, report.tex, tables/, figures/ and, with LaTeX, report.pdf into the folder `out`.
 
@@ -32,9 +39,12 @@ def write_report(
     Args:
         train, validate: the sizes to fit the model to, and to test it on. The default is the study's; without
             one, up to three of the largest sizes are held out.
-        solver: the solver to predict in full. The default is the first of those that succeeded at most sizes.
+        solver: the solver to predict in full. The default is the one that ranks first.
         variable: the effort to predict, "evaluations" (the default if the runs have them) or "seconds".
         pdf: whether to run pdflatex.
+        sections, solvers, sizes: those to include. The default is the study's choice, or all.
+        labels: a display name for any solver; `$...$` in it is mathematics.
+        width: of a figure, in inches or with a unit, as in "8.8cm".
 
     >>> import pandas as pd, tempfile
     >>> runs = Runs(pd.DataFrame({"size": 10, "seconds": [0.5]}))
@@ -50,7 +60,8 @@ def write_report(
         raise InputError(f"{nearest} is a file; give a folder for the report")
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(f"cannot write in {nearest}; choose another folder for the report")
-    return write_document(build_document(runs, train, validate, solver, variable), folder, pdf)
+    choices = {"sections": sections, "solvers": solvers, "sizes": sizes, "labels": labels, "width": width}
+    return write_document(build_document(runs, train, validate, solver, variable, **choices), folder, pdf)
 
 
 def build_document(
@@ -59,57 +70,53 @@ def build_document(
     validate: Iterable[int] | None = None,
     solver: str | None = None,
     variable: str | None = None,
+    **wishes: Any,
 ) -> Document:
-    require_runs(runs)
-    analyses = [prediction_part(runs, train, validate, solver, variable), experiment_sections(runs, variable)]
-    if len(runs.solvers) > 1:  # then the comparison is what the reader came for
-        analyses.reverse()
-    body = joined([*analyses, sequence_part(runs)])
-
-    opening: list[Block] = [Bullets([_outcomes(runs), *body.findings])]
-    opening += [f"Note: {note}" for note in runs.notes]
-    sections = [Section("Findings", opening), *_problem(runs).sections, *body.sections, record_section(runs)]
-    if body.omissions:
-        sections.append(Section("What these runs cannot show", [Bullets(body.omissions)]))
+    choices = choose(runs, **wishes)
+    results = _results(choices, train, validate, solver, variable)
+    runs = choices.runs
     who = listing(runs.solvers) if len(runs.solvers) <= 3 else counted(len(runs.solvers), "solver")
-    title = runs.record.get("study", {}).get("title") or f"Run-time analysis of {who}"
-    who = f"the solver {who}" if len(runs.solvers) == 1 else who
-    return Document(str(title), f"{counted(len(runs), 'run')} of {who} at {_sizes(runs)}", sections)
-
-
-def _sizes(runs: Runs) -> str:
-    sizes, word = runs.table["size"].unique(), terms_of(runs).size
-    if len(listed := size_ranges(sizes)) > 60:
-        return f"{len(sizes):,} {word}s from {sizes.min()} to {sizes.max()}"
-    return f"{word}{'s' * (len(sizes) > 1)} {listed}"
-
-
-def _outcomes(runs: Runs) -> Text:
-    counts = runs.table["status"].value_counts()
-    ends = {
-        "success": "reached the target",
-        "limit": "met a limit",
-        "stuck": "got stuck",
-        "error": "ended in error",
-    }
-    if len(counts) == 1:
-        return f"{'The one run' if len(runs) == 1 else f'All {len(runs):,} runs'} {ends[counts.index[0]]}."
-    clauses = [f"{exact(counts[status])} {words}" for status, words in ends.items() if status in counts]
-    return f"Of {len(runs):,} runs, {listing(clauses)}."
-
-
-def _problem(runs: Runs) -> Part:
-    if runs.problem.name != "labs":
-        return Part()
-    text = prose(
-        r"A binary sequence $s_1, \dots, s_L$ of length $L$ has elements $+1$ and $-1$. Its aperiodic "
-        r"autocorrelation at lag $k$ is $C_k = \sum_{i=1}^{L-k} s_i s_{i+k}$, and the values at lags $k \ge "
-        "1$ are its sidelobes. The peak sidelobe level (PSL) is the largest $|C_k|$ among them, and the "
-        "energy $E$ is the sum of their squares. The solvers search for a sequence of least {objective}. "
-        "Their effort is measured in seconds, or in evaluations: the number of sequences whose objective "
-        "they settled.",
-        objective=listing(
-            name.replace("psl", "PSL") or "PSL or energy" for name in runs.table["objective"].unique()
-        ),
+    if results.sweeps:
+        families = {sweep.best: sweep.family for sweep in results.sweeps}
+        who = listing(families.get(name, name) for name in results.groups.solvers)
+    where = (
+        f" at {named_sizes(results.groups.sizes, runs.problem.size_noun)}"
+        if any(results.groups.sizes)
+        else ""
     )
-    return Part([Section("The problem", [text])])
+    sections, appendices = write_sections(results, choices.sections)
+    return Document(
+        title=str(runs.record.get("study", {}).get("title") or f"Run-time analysis of {who}"),
+        subtitle=f"{counted(len(runs), 'run')} of {who}{where}",
+        sections=sections,
+        appendices=appendices,
+        width=choices.width,
+        solvers=list(choices.names.values()),
+    )
+
+
+def _results(
+    choices: Choices,
+    train: Iterable[int] | None,
+    validate: Iterable[int] | None,
+    solver: str | None,
+    variable: str | None,
+) -> Results:
+    """A swept setting counts as one solver, at its best value, unless the user picked the solvers."""
+    runs, solver = choices.runs, None if solver is None else choices.names.get(solver, solver)
+    groups = analysis.Groups(runs, variable)
+    if solver is not None:
+        runs.select(solver)  # refuses an unknown name
+    sweeps = () if choices.picks_solvers else analysis.find_sweeps(groups)
+    if lost := {name for sweep in sweeps for name in sweep.values if name not in (sweep.best, solver)}:
+        groups = analysis.Groups(runs.select([name for name in runs.solvers if name not in lost]), variable)
+    train, validate = asked_sizes(runs, train, validate)
+    return Results(
+        groups,
+        all_runs=runs,
+        sweeps=sweeps,
+        asked_solver=solver,
+        asked_variable=variable,
+        asked_train=train,
+        asked_validate=validate,
+    )

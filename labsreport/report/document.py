@@ -1,6 +1,7 @@
 """What a report is made of, whatever it is rendered to.
 
-A `str` is always plain text, which the renderers escape. Maths and cross-references come from `prose`.
+A `str` is always plain text, which the renderers escape. Maths, cross-references and citations come
+from `prose`.
 """
 
 import re
@@ -11,11 +12,14 @@ from typing import Any, LiteralString, TypeAlias
 import pandas as pd
 
 from labsreport.formats import MISSING, exact, number
+from labsreport.report.labels import label_parts
+
+COLUMN_WIDTH = 3.4  # inches: a column of a two-column journal
 
 
 @dataclass(frozen=True)
 class Math:
-    """Inline LaTeX maths. Never holds a user's text."""
+    """Inline LaTeX maths. Holds a user's text only where a label asks for it."""
 
     source: str
 
@@ -28,7 +32,15 @@ class Ref:
     name: str
 
 
-Text: TypeAlias = "str | Math | Ref | tuple[Text, ...]"
+@dataclass(frozen=True)
+class Cite:
+    """Becomes the number of a work in `references.WORKS`."""
+
+    key: str
+
+
+Piece: TypeAlias = str | Math | Ref | Cite
+Text: TypeAlias = "Piece | tuple[Text, ...]"
 
 
 @dataclass(frozen=True)
@@ -78,7 +90,7 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """A figure of one column's width. `draw` is called with its axes, one argument a panel, row by row.
+    """A figure. `draw` is called with its axes, one argument a panel, row by row.
 
     `height` is in inches, without the legend. With `shared`, the panels have common x and y axes.
     """
@@ -105,10 +117,9 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Calculator:
-    """The form that predicts in the browser, where `script` reads `model`. Paper has no counterpart."""
+    """The form that predicts in the browser, from `model`. Paper has no counterpart."""
 
     model: Mapping[str, Any]
-    script: str
     size_name: str
     size: int  # the one that it opens with
     unit: str
@@ -120,47 +131,49 @@ Block: TypeAlias = "Text | Table | Figure | Equation | Bullets | Calculator"
 
 @dataclass(frozen=True)
 class Section:
-    """A heading and its blocks. A block of `Text` is a paragraph."""
+    """A heading and its blocks. A block of `Text` is a paragraph.
+
+    `answers` are sentences in plain words for the first page, which also takes one section's `key_figure`.
+    """
 
     title: str
     blocks: Sequence[Block]
-
-
-@dataclass(frozen=True)
-class Part:
-    """What one analysis gives to a report: sections, sentences for the opening, and a line for each
-    section that the data do not support."""
-
-    sections: Sequence[Section] = ()
-    findings: Sequence[Text] = ()
-    omissions: Sequence[Text] = ()
-
-
-def joined(parts: Sequence[Part]) -> Part:
-    return Part(
-        [section for part in parts for section in part.sections],
-        [finding for part in parts for finding in part.findings],
-        [omission for part in parts for omission in part.omissions],
-    )
+    answers: Sequence[Text] = ()
+    key_figure: Figure | None = None
 
 
 @dataclass(frozen=True)
 class Document:
+    """`width` is that of a figure, in inches. Each of `solvers` has the colour of its place in the list."""
+
     title: str
     subtitle: str
     sections: Sequence[Section]
+    appendices: Sequence[Section] = ()
+    width: float = COLUMN_WIDTH
+    solvers: Sequence[str] = ()
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for section in (*self.sections, *self.appendices) for block in section.blocks]
 
     @property
     def tables(self) -> list[Table]:
-        return [block for section in self.sections for block in section.blocks if isinstance(block, Table)]
+        return [block for block in self.blocks if isinstance(block, Table)]
 
     @property
     def figures(self) -> list[Figure]:
-        return [block for section in self.sections for block in section.blocks if isinstance(block, Figure)]
+        return [block for block in self.blocks if isinstance(block, Figure)]
+
+    @property
+    def cited(self) -> list[str]:
+        """The works that the paragraphs cite, in order of first mention."""
+        parts = (part for block in self.blocks if isinstance(block, tuple) for part in pieces(block))
+        return list(dict.fromkeys(part.key for part in parts if isinstance(part, Cite)))
 
 
 def prose(template: LiteralString, /, **fields: "Text | int | Table | Figure") -> Text:
-    """Fill in a sentence. In the template, `$...$` is maths and `{name}` is a field.
+    """Fill in a sentence. In the template, `$...$` is maths, `[[key]]` a citation and `{name}` a field.
 
     A field that is a string stays plain text whatever it holds; a table or a figure becomes a reference.
 
@@ -168,23 +181,27 @@ def prose(template: LiteralString, /, **fields: "Text | int | Table | Figure") -
     ('$x$', ' needs ', Math(source='2^{L}'), ' steps')
     """
     parts: list[Text] = []
-    for piece in filter(None, re.split(r"(\$[^$]+\$|\{\w+\})", template)):
+    for piece in filter(None, re.split(r"(\$[^$]+\$|\{\w+\}| \[\[[\w-]+\]\])", template)):
         if piece.startswith("$"):
             parts.append(Math(piece[1:-1]))
+        elif piece.startswith(" [["):
+            parts.append(Cite(piece[3:-2]))
         elif piece.startswith("{"):
             field = fields[piece[1:-1]]
             if isinstance(field, Table | Figure):
                 field = Ref(type(field).__name__, field.name)
-            parts.append(field if isinstance(field, Math | Ref | tuple) else str(field))
+            parts.append(field if isinstance(field, Math | Ref | Cite | tuple) else str(field))
         else:
             parts.append(piece)
     return tuple(parts)
 
 
-def pieces(text: Text) -> Iterator[str | Math | Ref]:
+def pieces(text: Text) -> Iterator[Piece]:
     """The parts of `text`, in reading order."""
     if isinstance(text, tuple):
         for part in text:
             yield from pieces(part)
+    elif isinstance(text, str):
+        yield from (Math(part) if is_math else part for part, is_math in label_parts(text))
     else:
         yield text

@@ -1,5 +1,7 @@
 """LABS as a `Problem`: what is published about each length, in the form that analysis reads."""
 
+from typing import LiteralString
+
 import pandas as pd
 
 from labsreport import sequences
@@ -10,6 +12,19 @@ class Labs(Problem):
     @property
     def title(self) -> str:
         return "low-autocorrelation binary sequences"
+
+    @property
+    def statement(self) -> LiteralString:
+        return (
+            r"A binary sequence $s_1, \dots, s_L$ of length $L$ has elements $+1$ and $-1$. Its aperiodic "
+            r"autocorrelation at lag $k$ is $C_k = \sum_{i=1}^{L-k} s_i s_{i+k}$, and the values at lags "
+            r"$k \ge 1$ are its sidelobes. The peak sidelobe level (PSL) is the largest $|C_k|$ among them, "
+            "and the energy $E$ is the sum of their squares. Radar and communications want both low, and "
+            "long sequences that have them can only be found by search."
+        )
+
+    def objective_name(self, objective: str) -> str:
+        return "peak sidelobe level" if objective == "psl" else super().objective_name(objective)
 
     def size_facts(self, table: pd.DataFrame) -> pd.DataFrame:
         """The target, whether it is proved, and the number of optimal classes, for every published length.

@@ -1,22 +1,22 @@
 import numpy as np
 import pytest
 
-from labsreport.analysis import experiment
-from labsreport.report.experiment import experiment_sections
+from labsreport import analysis
+from labsreport.report.build import build_document
 from simulated_solvers import traced_runs
 
 FUNCTIONS = [
-    experiment.compare,
-    experiment.describe_runs,
-    experiment.run_time_distribution,
-    experiment.quality_distribution,
-    experiment.quality_gaps,
-    experiment.scaling_diagram,
-    experiment.success_probability,
-    experiment.fairness,
-    experiment.robustness,
-    experiment.classify,
-    experiment_sections,
+    analysis.compare,
+    analysis.describe_runs,
+    analysis.run_time_distribution,
+    analysis.quality_distribution,
+    analysis.quality_gaps,
+    analysis.scaling_diagram,
+    analysis.success_probability,
+    analysis.fairness,
+    analysis.robustness,
+    analysis.classify,
+    build_document,
 ]
 
 
@@ -32,13 +32,13 @@ def test_analysis(benchmark, runs, function):
 
 @pytest.mark.parametrize("count", [30, 300, 3000])
 def test_wilcoxon(benchmark, count):
-    assert benchmark(experiment.wilcoxon, np.random.default_rng(0).normal(0, 1, count)).pairs == count
+    assert benchmark(analysis.wilcoxon, np.random.default_rng(0).normal(0, 1, count)).pairs == count
 
 
 @pytest.mark.parametrize("count", [100, 10_000])
 def test_kolmogorov_smirnov(benchmark, count):
     samples = np.random.default_rng(0).poisson(5, (2, count))
-    assert 0 < benchmark(experiment.kolmogorov_smirnov, *samples).p <= 1
+    assert 0 < benchmark(analysis.kolmogorov_smirnov, *samples).p <= 1
 
 
 def test_compare_command(benchmark, runs, cli, tmp_path):

@@ -12,9 +12,9 @@ import pandas as pd
 from scipy import optimize, stats
 
 from labsreport.analysis import fit_model
-from labsreport.analysis.prediction.families import FAMILIES
-from labsreport.analysis.prediction.likelihood import Pool
-from labsreport.analysis.prediction.shared import fit_shared
+from labsreport.analysis.distribution.families import FAMILIES
+from labsreport.analysis.distribution.joint_fit import fit_jointly
+from labsreport.analysis.distribution.likelihood import Pool
 from labsreport.runs import Runs
 
 SIZES, TARGET, PROBABILITY = np.arange(29, 44), 46, 0.95
@@ -53,7 +53,7 @@ def oracle_width(model, case):
     """The classical random-effects prediction interval, given the family and the trend."""
     solved = [summary for summary in model.sizes if summary.successes]
     sizes = np.array([summary.size for summary in solved], float)
-    fit = fit_shared(FAMILIES[case.law], Pool([summary.solvable for summary in solved]), sizes)
+    fit = fit_jointly(FAMILIES[case.law], Pool([summary.solvable for summary in solved]), sizes)
     design = np.column_stack([np.ones(len(sizes)), TRENDS[case.trend](sizes)])
 
     def regress(between):

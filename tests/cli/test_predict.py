@@ -69,7 +69,7 @@ def test_an_end_without_a_bound_is_null(cli, table):
     [
         (["--probability", "95"], "such as 0.95"),
         (["--budget", "0"], "above 0"),
-        (["--budget", "9", "--train", "1-5"], "the runs are at 10-19"),
+        (["--budget", "9", "--train", "1-5"], "the runs are at 10–19"),
         (["--budget", "9", "--regressor", "hardness"], "hardness is not known at size 22"),
         (["--budget", "9", "--solver", "other"], "no runs of 'other'"),
         (["--restarts"], "needs runs at size 22"),

@@ -8,7 +8,7 @@ import pytest
 import labsreport as lr
 from labsreport.formats import lowered, number
 from labsreport.report.build import build_document
-from labsreport.report.html import render_html
+from labsreport.report.render.html import render_html
 from report_helpers import exponential_runs
 
 TRAIN = range(10, 16)

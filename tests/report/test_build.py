@@ -10,8 +10,8 @@ from scipy import stats
 
 import labsreport as lr
 from labsreport.report.build import build_document
-from labsreport.report.drawing import render_figure
-from labsreport.report.latex import render_latex
+from labsreport.report.render.drawing import render_figure
+from labsreport.report.render.latex import render_latex
 from report_helpers import (
     HOSTILE,
     document_text,
@@ -67,20 +67,19 @@ def test_the_table_by_size_has_scipys_statistic(runs, files):
 
 
 def test_the_findings_quote_the_tables(files):
-    findings = visible_text(files.html.read_text(encoding="utf-8")).partition("Method of prediction")[0]
+    findings = visible_text(files.html.read_text(encoding="utf-8")).partition("The AS³D method")[0]
     achieved = pd.read_csv(files.html.parent / "tables/as3d-budgets.csv").query("probability == 0.95")[
         "achieved"
     ]
     assert f"{achieved.max():.0%} of the runs" in findings
-    assert "All 320 runs reached the target." in findings
-    assert "the exponential distribution" in findings
+    assert "All 320 runs reached their target." in findings
 
 
 def test_the_papers_figures_and_tables_come_first_and_each_has_its_files(files):
     page = files.html.read_text(encoding="utf-8")
     figures, tables = (re.findall(f'id="{kind}-([^"]+)"', page) for kind in ("figure", "table"))
-    assert figures[:2] == ["as3d-histogram", "as3d-trend"]
-    assert tables[:3] == ["as3d-budgets", "as3d-rates", "as3d-by-size"]
+    assert figures[:3] == ["model-trend", "as3d-histogram", "as3d-trend"]
+    assert tables[:3] == ["as3d-budgets", "as3d-rates", "planning-budgets"]
     assert sorted(path.name for path in files.figures) == sorted(
         f"{n}.{s}" for n in figures for s in ("pdf", "png")
     )
@@ -115,7 +114,7 @@ def test_the_same_runs_give_the_same_report(files):
 )
 def test_sizes_default_to_the_studys_or_hold_out_the_largest(study, train, validate, fitted, held_out):
     document = build_document(lr.Runs(exponential_table(runs=4), record={"study": study}), train, validate)
-    assert f"The fit uses sizes {fitted}." in document_text(document)
+    assert f"The fit uses sizes {fitted}," in document_text(document)
     assert data_of(document, "as3d-rates")["size"].tolist() == held_out
 
 
@@ -142,15 +141,15 @@ def cut_at(table, limit):
 
 
 AWKWARD = {
-    "one run": (exponential_table([10], 1), "The one run reached the target"),
+    "one run": (exponential_table([10], 1), "The one run reached its target"),
     "one run a size": (exponential_table(runs=1), "too few to identify"),
-    "one size": (exponential_table([10]), "no prediction for other sizes"),
-    "two sizes": (exponential_table([10, 11]), "no prediction for other sizes"),
+    "one size": (exponential_table([10]), "A success at size 10 costs"),
+    "two sizes": (exponential_table([10, 11]), "no budget for other sizes"),
     "constant": (exponential_table(runs=5).assign(evaluations=5), "None of six"),
     "zeros": (exponential_table(runs=5).assign(evaluations=0), "every success took 0"),
-    "all failed": (exponential_table(runs=5).assign(success=False), "no run succeeded"),
+    "all failed": (exponential_table(runs=5).assign(status="limit"), "no run succeeded"),
     "unsolved sizes": (cut_at(exponential_table(range(10, 30, 2), 10), 9000), "only a lower bound"),
-    "stuck": (exponential_table(runs=10).assign(status=["success", "stuck"] * 40), "40 got stuck"),
+    "stuck": (exponential_table(runs=10).assign(status=["success", "stuck"] * 40), "40 ended without it"),
 }
 
 
@@ -167,7 +166,7 @@ def test_several_solvers_are_compared_first_and_each_is_predicted():
     document = build_document(lr.Runs(pd.concat(tables)), solver="Škoda")
     assert data_of(document, "model-solvers")["solver"].tolist() == HOSTILE
     assert "better" in document.sections[1].title
-    assert "A run of the solver Škoda at size" in document_text(document)
+    assert "a run of Škoda needs" in document_text(document)
 
 
 def test_every_one_of_fifty_sizes_gets_its_panels():
@@ -180,9 +179,9 @@ def test_every_one_of_fifty_sizes_gets_its_panels():
 @pytest.mark.parametrize(
     ("name", "target", "expected"),
     [
-        ("walksat.csv", None, "the polynomial trend"),
-        ("ioh-current", "size", "71 reached the target"),
-        ("ioh-legacy", {16: 32, 100: 180}, "44,400 evaluations for each success"),
+        ("walksat.csv", None, "The polynomial trend"),
+        ("ioh-current", "size", "71 reached their target"),
+        ("ioh-legacy", {16: 32, 100: 180}, "costs 44,400 evaluations"),
     ],
 )
 def test_other_problems_say_nothing_of_binary_sequences(shared_data, name, target, expected):

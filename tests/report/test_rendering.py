@@ -14,9 +14,9 @@ from PIL import Image
 
 from labsreport.errors import InputError
 from labsreport.report.document import Bullets, Column, Document, Figure, Section, Table, prose
-from labsreport.report.folder import MANIFEST, write_document
-from labsreport.report.latex import escape
-from labsreport.report.style import legend, log_axis, plain, series
+from labsreport.report.plots.style import legend, log_axis, plain, series
+from labsreport.report.render.folder import MANIFEST, write_document
+from labsreport.report.render.latex import escape
 from report_helpers import HOSTILE, latex_complaints, needs_latex, visible_text
 
 

@@ -8,8 +8,7 @@ import pytest
 import labsreport as lr
 from labsreport.report import plot_autocorrelation
 from labsreport.report.build import build_document
-from labsreport.report.prediction.published import PAPER, PAPER_BUDGETS, PAPER_RATES
-from labsreport.report.sequences import sequence_part
+from labsreport.report.sections.published import PAPER, PAPER_BUDGETS, PAPER_RATES
 from report_helpers import document_text
 
 BARKER_13 = "+++++--++-+-+"
@@ -41,10 +40,10 @@ def test_the_best_sequence_is_measured_and_held_against_the_published_value():
             "status": ["limit", "success", "error", "limit"],
         }
     )
-    part = sequence_part(lr.Runs(table.assign(objective="psl", evaluations=1), problem="labs"))
-    listed = part.sections[0].blocks[1].data
+    document = build_document(lr.Runs(table.assign(objective="psl", evaluations=1), problem="labs"))
+    listed = next(each.data for each in document.tables if each.name == "best-sequences")
     assert listed[["hex", "psl", "energy"]].to_numpy().tolist() == [["0x1F", 4, 30], ["0x1F35", 1, 6]]
-    assert "equals the best published one at length 13; it falls short" in part.findings[0]
+    assert "equals the best published one at length 13; it falls short" in document_text(document)
 
 
 def test_the_published_tables_follow_from_the_published_model():
@@ -54,11 +53,15 @@ def test_the_published_tables_follow_from_the_published_model():
         assert PAPER.rate(length) == pytest.approx(predicted, rel=0.005)
 
 
-@pytest.mark.parametrize(("solver", "shown"), [("saw", True), ("tabu", False)])
-def test_only_the_walk_stands_beside_the_published_figures(solver, shown):
+@pytest.mark.parametrize(
+    ("solver", "built_in", "shown"), [("saw", True, True), ("tabu", True, False), ("saw", False, False)]
+)
+def test_only_our_walk_stands_beside_the_published_figures(solver, built_in, shown):
     lengths = np.repeat([41, 42, 43, 44], 2)
     evaluations = np.tile([0.5, 1.5], 4) * 1.5 ** (lengths - 44) / (20 * PAPER_RATES[44][1])
     table = pd.DataFrame({"solver": solver, "size": lengths, "evaluations": evaluations.round()})
-    text = document_text(build_document(lr.Runs(table.assign(objective="psl", target=3), problem="labs")))
+    record = {"solvers": {solver: {"program": solver, "built_in": built_in}}}
+    runs = lr.Runs(table.assign(objective="psl", target=3), problem="labs", record=record)
+    text = document_text(build_document(runs))
     assert ("Beside the published figures" in text) == shown
-    assert ("At length 44 our walk succeeds 20 times as often" in text) == shown
+    assert ("At length 44 our search succeeds 20 times as often" in text) == shown

@@ -1,0 +1,1 @@
+"""Which solver is better: the tests, the speed-up and the verdict."""

@@ -1,0 +1,108 @@
+"""The result of comparing solvers."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from labsreport.analysis.comparing.friedman import Friedman
+from labsreport.analysis.comparing.two_sample import holm
+from labsreport.analysis.comparing.verdicts import Verdict
+from labsreport.analysis.quality.gaps import GapScale
+from labsreport.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """The result of `compare`.
+
+    Attributes:
+        winner: the solver that beats every other, or None.
+        solvers: best first: by pairs won less pairs lost, then by the chance of beating another's run.
+        on: "time" (effort to reach the target) or "quality" (δ).
+        overall, by_size: a verdict for each pair, better solver first. Each is corrected as one family.
+        friedman: for three or more solvers on two or more instances.
+        budgets: on quality, the effort at which δ is taken for each size; empty if it is each run's last.
+        scale: on quality, what δ means.
+    """
+
+    winner: str | None
+    solvers: tuple[str, ...]
+    on: str
+    variable: str
+    level: float
+    overall: tuple[Verdict, ...]
+    by_size: tuple[Verdict, ...]
+    friedman: Friedman | None
+    budgets: Mapping[int, float]
+    scale: GapScale | None
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {', '.join(self.solvers)} on {self.on}: winner {self.winner!r}>"
+
+    @property
+    def sizes(self) -> list[int]:
+        """The sizes at which at least two solvers ran."""
+        return sorted({verdict.size for verdict in self.by_size if verdict.size is not None})
+
+    def verdicts(self, size: int | None = None) -> list[Verdict]:
+        """Each pair's verdict at `size`, or overall."""
+        return list(self.overall) if size is None else [v for v in self.by_size if v.size == size]
+
+    def pair(self, first: str, second: str, size: int | None = None) -> Verdict:
+        """The verdict on two solvers, with the effect and the speed-up of `first` over `second`."""
+        for verdict in self.verdicts(size):
+            if {verdict.first, verdict.second} == {first, second}:
+                return verdict.seen_from(first)
+        raise InputError(f"{first!r} and {second!r} were not compared" + (f" at size {size}" * bool(size)))
+
+    def winner_at(self, size: int) -> str | None:
+        """The solver that beats every other that ran at `size`, or None."""
+        return sole_winner(self.verdicts(size))
+
+    def unbeaten(self, size: int | None = None) -> list[str]:
+        """The solvers that no other beats, at `size` or overall."""
+        verdicts = self.verdicts(size)
+        present = {name for verdict in verdicts for name in (verdict.first, verdict.second)}
+        beaten = {verdict.rival_of(verdict.winner) for verdict in verdicts if verdict.winner is not None}
+        return [solver for solver in self.solvers if solver in present - beaten]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row a verdict: first those overall, whose size is NA, then those at each size."""
+        table = pd.DataFrame([_row(verdict) for verdict in self.overall + self.by_size])
+        for name, family in (
+            ("signed_rank", table["size"].isna()),
+            ("signed_rank", table["size"].notna()),
+            ("ks", True),
+        ):
+            tested = table[f"{name}_p"].notna() & family
+            table.loc[tested, f"{name}_adjusted_p"] = holm(table[f"{name}_p"][tested].tolist())
+        return table.astype({"size": "Int64"})
+
+
+def sole_winner(verdicts: Sequence[Verdict]) -> str | None:
+    rivals = len({name for verdict in verdicts for name in (verdict.first, verdict.second)}) - 1
+    wins = Counter(verdict.winner for verdict in verdicts if verdict.winner is not None)
+    return next((solver for solver, count in wins.items() if count == rivals), None)
+
+
+def _row(verdict: Verdict) -> dict[str, Any]:
+    def fields(prefix: str, part: object, *names: str) -> dict[str, float]:
+        return {prefix + name: math.nan if (x := getattr(part, name, None)) is None else x for name in names}
+
+    return {
+        **{name: getattr(verdict, name) for name in ("size", "first", "second", "winner", "test")},
+        "outcome": verdict.outcome.value,
+        **fields("", verdict, "p", "adjusted_p", "effect"),
+        **fields("speedup_", verdict.speedup, "value", "low", "high"),
+        **fields("signed_rank_", verdict.signed_rank, "pairs", "zeros", "w_plus", "w_minus", "p"),
+        **fields("ks_", verdict.ks, "distance", "p"),
+        "strictly_dominant": verdict.strictly_dominant,
+        "probabilistically_dominant": verdict.probabilistically_dominant,
+    }

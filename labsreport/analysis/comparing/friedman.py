@@ -1,0 +1,46 @@
+"""Friedman's test of whether three or more solvers rank alike over instances."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from labsreport.analysis.sample import Floats
+
+CHI_SQUARE_FROM = 15  # on fewer instances the chi-square law is too rough, and ranks are permuted instead
+PERMUTATIONS = 9_999
+
+
+@dataclass(frozen=True)
+class Friedman:
+    """`mean_ranks` has 1 for the best. `concordance` is Kendall's W: 1 if all instances rank alike."""
+
+    instances: int
+    mean_ranks: Mapping[str, float]
+    statistic: float
+    concordance: float
+    p: float
+
+
+def friedman(solvers: Sequence[str], scores: Floats) -> Friedman:
+    """`scores` has a row an instance and a column a solver; lower is better."""
+    ranks = stats.rankdata(scores, axis=1)
+    instances, count = ranks.shape
+    statistic, p = 0.0, 1.0
+    if np.ptp(ranks, axis=1).any():
+        test = stats.friedmanchisquare(*ranks.T)
+        statistic, p = float(test.statistic), float(test.pvalue)
+        if instances < CHI_SQUARE_FROM:
+            permuted = stats.permutation_test(
+                list(ranks.T),
+                lambda *columns, axis: sum(column.sum(axis) ** 2 for column in columns),
+                permutation_type="samples",
+                vectorized=True,
+                n_resamples=PERMUTATIONS,
+                alternative="greater",
+                rng=0,
+            )
+            p = float(permuted.pvalue)
+    mean_ranks = dict(zip(solvers, ranks.mean(axis=0).tolist(), strict=True))
+    return Friedman(instances, mean_ranks, statistic, statistic / (instances * (count - 1)), p)

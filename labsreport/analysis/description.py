@@ -1,0 +1,125 @@
+"""The distributions of run time (RTD) and of solution quality (SQD), and their descriptive statistics."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from labsreport.analysis.groups import GroupKey, Groups, RunsOrGroups
+from labsreport.analysis.quality.equal_effort import equal_efforts, quality_samples
+from labsreport.analysis.quality.gaps import GapScale
+from labsreport.analysis.sample import Sample
+from labsreport.errors import InputError
+
+QUANTILES = {"minimum": 1e-8, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "maximum": 1.0}
+
+
+@dataclass(frozen=True, eq=False)
+class GroupSamples:
+    """A sample for each solver and size, of run time or, if `scale` is set, of δ.
+
+    `samples[solver, size].curve` is the distribution function. `size` is the one that figures show by
+    default. `budgets` is the effort at which δ was taken for each size; empty if it is each run's last.
+    `untargeted` run times are those to the end of a run, whatever its result.
+    """
+
+    samples: Mapping[GroupKey, Sample] = field(repr=False)
+    variable: str
+    size: int
+    scale: GapScale | None
+    budgets: Mapping[int, float]
+    untargeted: bool = False
+
+    @property
+    def solvers(self) -> list[str]:
+        return list(dict.fromkeys(solver for solver, _ in self.samples))
+
+    def at_size(self, size: int) -> dict[str, Sample]:
+        samples = {solver: sample for (solver, at), sample in self.samples.items() if at == size}
+        if not samples:
+            raise InputError(f"there are no runs of size {size}")
+        return samples
+
+    def of_solver(self, solver: str) -> dict[int, Sample]:
+        if solver not in self.solvers:
+            raise InputError(f"there are no runs of {solver!r}; choose from {self.solvers}")
+        return {size: sample for (name, size), sample in self.samples.items() if name == solver}
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """`table` has a row for each solver and size: runs, successes, mean, variance, and five quantiles.
+
+    A quantile that the runs do not reach is inf, and is known only to exceed `known_until`. If any run failed
+    the variance is NaN, and the mean is the effort per success or, for δ, inf.
+    """
+
+    table: pd.DataFrame
+    distributions: GroupSamples
+
+
+def run_time_distribution(runs: RunsOrGroups, variable: str | None = None) -> GroupSamples:
+    """The distribution of the effort to reach the target, with failed runs as censored data.
+
+    >>> from labsreport import Runs
+    >>> runs = Runs(pd.DataFrame({"size": 20, "seconds": [1, 2, 4, "timeout"]}), cutoff=5)
+    >>> run_time_distribution(runs).samples["solver", 20].curve.at([1, 3, 5]).tolist()
+    [0.25, 0.5, 0.75]
+    """
+    groups = Groups.of(runs, variable)
+    return GroupSamples(
+        groups.times, groups.variable, groups.choose_size(), None, {}, groups.success_is_arbitrary
+    )
+
+
+def quality_distribution(
+    runs: RunsOrGroups, variable: str | None = None, budget: float | None = None, final: bool = False
+) -> GroupSamples:
+    """The distribution of δ: for one solver at the end of its runs, for several at equal effort.
+
+    `budget` sets that effort, and `final` asks for the end instead. Without traces only the end is known.
+    """
+    groups = Groups.of(runs, variable)
+    is_timed = budget is not None or (len(groups.valued) > 1 and not final)
+    budgets = equal_efforts(groups, budget) if is_timed else {}
+    samples = quality_samples(groups, budgets)
+    solvers_at = Counter(size for _, size in samples)
+    varied = {size for (_, size), sample in samples.items() if sample.spent.any()}
+    size = max(solvers_at, key=lambda size: (size in varied, solvers_at[size], size))
+    return GroupSamples(samples, groups.variable, size, groups.gaps.scale, budgets)
+
+
+def describe_runs(runs: RunsOrGroups, on: str = "time", variable: str | None = None) -> Description:
+    """Descriptive statistics of run "time" or of "quality", for each solver and size.
+
+    >>> from labsreport import Runs
+    >>> runs = Runs(pd.DataFrame({"size": 20, "seconds": [1, 2, 6]}))
+    >>> describe_runs(runs).table[["mean", "variance", "median"]]
+       mean  variance  median
+    0   3.0       7.0     2.0
+    """
+    if on not in ("time", "quality"):
+        raise InputError(f"runs are described on 'time' or on 'quality', not on {on!r}")
+    distributions = (run_time_distribution if on == "time" else quality_distribution)(runs, variable)
+    rows = [
+        {"solver": solver, "size": size} | _statistics(sample)
+        for (solver, size), sample in distributions.samples.items()
+    ]
+    return Description(pd.DataFrame(rows), distributions)
+
+
+def _statistics(sample: Sample) -> dict[str, object]:
+    """The shift in the variance makes that of equal values exactly zero."""
+    complete = sample.successes == len(sample)
+    return {
+        "runs": len(sample),
+        "successes": sample.successes,
+        "mean": sample.mean.value if np.isfinite(sample.spent).all() else np.inf,
+        "variance": float((sample.spent - sample.spent[0]).var(ddof=1))
+        if complete and len(sample) > 1
+        else np.nan,
+        **dict(zip(QUANTILES, sample.curve.quantiles(list(QUANTILES.values())).tolist(), strict=True)),
+        "known_until": sample.curve.known_until,
+    }

@@ -1,0 +1,1 @@
+"""Which family of distributions the run times follow, and what restarts would gain."""

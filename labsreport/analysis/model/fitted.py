@@ -1,0 +1,212 @@
+"""`fit_model`, and what a fitted model offers beyond predictions: checks, curves and notes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+from typing import Any
+
+import numpy as np
+
+from labsreport.analysis.distribution.size_summary import SizeSummary
+from labsreport.analysis.groups import Groups, RunsOrGroups
+from labsreport.analysis.model.calculator import describe_forecasts
+from labsreport.analysis.model.forecast import LOG_LARGEST
+from labsreport.analysis.model.predictor import Predictor, SolverRuns
+from labsreport.analysis.model.regressors import values_by_size
+from labsreport.analysis.model.target_steps import FEWEST_SIZES, size_set
+from labsreport.analysis.model.validation import (
+    PROBABILITIES,
+    Prediction,
+    Validation,
+    check_sizes,
+    measured,
+)
+from labsreport.analysis.sample import Estimate, Floats
+from labsreport.errors import InputError, InsufficientData, whole_number
+from labsreport.formats import named_sizes, size_ranges
+from labsreport.runs import Runs
+
+MOST_BACKTESTS = 50
+BACKTEST_WORK = 20_000  # sizes, summed over all the refits
+TABULATED_SIZES = 60
+
+
+@dataclass(frozen=True, eq=False)
+class TrendCurve:
+    """The predicted `statistic` with its 95% band, each form's own curve, and what was measured."""
+
+    statistic: str
+    sizes: Floats
+    value: Floats
+    low: Floats
+    high: Floats
+    rivals: dict[str, Floats]
+    observed: dict[int, Estimate]
+
+
+class Model(Predictor):
+    """Predictions of one solver's effort at any size, with 95% intervals. `fit_model` makes one.
+
+    Attributes:
+        train: the training sizes; `sizes` has a summary of the runs of each.
+        distribution: the family of the run times, and the verdict on each rival.
+        trend: the forms of growth with size, best first.
+        plain: the published method, fitted to the same runs.
+    """
+
+    def __repr__(self) -> str:
+        return (
+            f"<Model of {self.solver} at {named_sizes(self.train)}: {self.distribution.family} "
+            f"{self.variable}, {self.trend.statistic} {self.trend.chosen.formula}>"
+        )
+
+    def validate(
+        self, runs: Runs, sizes: Iterable[int] | None = None, probabilities: Sequence[float] = PROBABILITIES
+    ) -> Validation:
+        """Hold the predictions against runs at other sizes: by default, all that were not trained on."""
+        source = self._source
+        if runs is not source.groups.runs:
+            several = isinstance(runs, Runs) and len(runs.solvers) > 1
+            source = SolverRuns.of(
+                Groups.of_solver(runs, self.solver if several else None, self.variable), None
+            )
+        present = {summary.size: summary for summary in source.summaries}
+        wanted = set(present) - set(self.train) if sizes is None else size_set("sizes", sizes)
+        if not (found := [summary for size, summary in present.items() if size in wanted]):
+            raise InputError(
+                f"none of the sizes to validate has runs; the runs are at {size_ranges(present)}"
+            )
+        facts = {r.column: values_by_size(source.groups.runs, r.column) for r in self._regressors}
+
+        def predict(size: int) -> Prediction:
+            source.targets.require(size, self._source.targets.level(self.train))
+            given = {column: values[size] for column, values in facts.items() if size in values}
+            return self.forecast(size, given), self.plain
+
+        return check_sizes(found, predict, self.trend.statistic, probabilities)
+
+    def backtest(self, probabilities: Sequence[float] = PROBABILITIES) -> Validation:
+        """Predict each size that was run from a model fitted afresh to the smaller ones.
+
+        At most 50 sizes are predicted, at even steps, and fewer if there are many hundreds.
+        """
+        peers = self._peers
+        if len(peers) <= FEWEST_SIZES:
+            raise InsufficientData(
+                f"a backtest needs runs at {FEWEST_SIZES + 1} sizes or more, not {len(peers)}"
+            )
+
+        def predict(size: int) -> Prediction:
+            earlier = Predictor.fit(self._source, [summary for summary in peers if summary.size < size])
+            return earlier.forecast(size), earlier.plain
+
+        count = min(MOST_BACKTESTS, 2 + BACKTEST_WORK // len(peers))
+        places = np.unique(np.linspace(FEWEST_SIZES, len(peers) - 1, count).round().astype(int))
+        return check_sizes([peers[place] for place in places], predict, self.trend.statistic, probabilities)
+
+    def trend_curve(self, up_to: int | None = None) -> TrendCurve:
+        """The trend from the smallest training size to `up_to`, by default the largest size that was run."""
+        largest = self._peers[-1].size if up_to is None else whole_number("up_to", up_to, self.train[-1])
+        sizes, statistic = self._tabulated_sizes(largest), self.trend.statistic
+        value, low, high = np.array([astuple(self.typical(size)) for size in sizes]).T
+        centres = [
+            {fit.name: fit.predict(size, *row)[0] for fit in trend.candidates}
+            for size in sizes
+            for trend, row in [self._trend_and_row(size, {})]
+        ]
+        rivals = {
+            name: np.exp(np.minimum([at_size[name] for at_size in centres], LOG_LARGEST))
+            for name in centres[0]
+            if all(name in at_size for at_size in centres)
+        }
+        observed = {summary.size: measured(summary, statistic) for summary in self._peers}
+        return TrendCurve(statistic, np.array(sizes, float), value, low, high, rivals, observed)
+
+    def calculator(self) -> dict[str, Any]:
+        """What forecast.js needs, ready for JSON, up to three times the largest training size."""
+        sizes = self._tabulated_sizes(3 * self.train[-1])
+        return describe_forecasts([self.forecast(size) for size in sizes], self._smooth)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of the predictions must know."""
+        notes, distribution, source = [], self.distribution, self._source
+        ran = [summary.size for summary in source.summaries]
+        if others := [size for size in ran if not source.targets.alike(self.train, size)]:
+            notes.append(
+                f"The runs at {named_sizes(others)} have another target, and are left out of the model."
+            )
+        if unsolved := [summary.size for summary in self.sizes if not summary.successes]:
+            notes.append(
+                f"No run succeeded at {named_sizes(unsolved)}, so the effort there has only a lower bound."
+            )
+        if not distribution.tested:
+            notes.append("The runs are too few to identify their distribution; the exponential is assumed.")
+        if distribution.family == "empirical":
+            notes.append(
+                "No family of distributions fits the runs, so each empirical quantile has its own trend. "
+                f"Above {100 * distribution.measured_up_to:.4g}%, where the runs end, "
+                f"the tail is that of the closest, the {distribution.closest}."
+            )
+        runs = sum(summary.runs for summary in self.sizes)
+        if stuck := sum(summary.stuck for summary in self.sizes):
+            notes.append(f"{stuck:,} of {runs:,} runs got stuck or ended in error, which no budget mends.")
+        if zeros := sum(int(np.sum(summary.sample.times == 0)) for summary in self.sizes):
+            notes.append(
+                f"{zeros:,} of {runs:,} runs took 0 {self.variable}, counted as half the least above 0."
+            )
+        return tuple(notes)
+
+    @property
+    def _peers(self) -> list[SizeSummary]:
+        """The sizes that were run to the model's target, from the smallest training size up."""
+        return [
+            summary
+            for summary in self._source.summaries
+            if summary.size >= self.train[0] and self._source.targets.alike(self.train, summary.size)
+        ]
+
+    @property
+    def _smooth(self) -> bool:
+        """Whether predictions depend on the size alone, and not on facts about each size."""
+        targets = self._source.targets
+        return not self._regressors and not (targets.stepped and targets.best_known)
+
+    def _tabulated_sizes(self, largest: int) -> list[int]:
+        smallest = self.train[0]
+        if self._smooth:
+            sizes = {*np.geomspace(smallest, largest, TABULATED_SIZES).round().astype(int).tolist()}
+        else:
+            sizes = {*self._source.targets.best_known}.union(*(r.values for r in self._regressors))
+        return [size for size in sorted(sizes) if smallest <= size <= largest and self.can_predict(size)]
+
+
+def fit_model(
+    runs: RunsOrGroups,
+    train: Iterable[int] | None = None,
+    solver: str | None = None,
+    variable: str | None = None,
+    regressors: Iterable[str] | None = None,
+    like: int | None = None,
+) -> Model:
+    """Fit a solver's run-time distribution and its trend with size.
+
+    Args:
+        train: the sizes to learn from. By default all; if the target steps between sizes, those that have
+            the target of size `like`, or else of the largest sizes.
+        variable: "evaluations" (the default if the runs have them) or "seconds".
+        regressors: numeric columns of `runs.sizes` or `runs.table` to add to the trend. The default is the
+            number of optimal solutions, where it is known; `[]` leaves it out.
+
+    >>> import pandas as pd
+    >>> sizes = np.repeat(range(10, 20), 200)
+    >>> effort = np.random.default_rng(1).exponential(2.0**sizes)
+    >>> model = fit_model(Runs(pd.DataFrame({"size": sizes, "evaluations": effort})))
+    >>> model.distribution.family, model.trend.chosen.name
+    ('exponential', 'exponential')
+    >>> budget = model.budget(22, 0.95)
+    >>> budget.low < 3 * 2**22 < budget.high
+    True
+    """
+    source = SolverRuns.of(Groups.of_solver(runs, solver, variable), regressors)
+    sizes = set(source.targets.training_sizes([summary.size for summary in source.summaries], train, like))
+    return Model.fit(source, [summary for summary in source.summaries if summary.size in sizes])

@@ -1,0 +1,102 @@
+"""The published methods, as published: AS³D's trend in λ, and the Empirical Scaling Analyzer's fits."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import optimize, stats
+
+from labsreport.analysis.distribution.size_summary import SizeSummary, summarise_sizes
+from labsreport.analysis.groups import RunsOrGroups
+from labsreport.analysis.model.forecast import check_probability
+from labsreport.analysis.model.target_steps import FEWEST_SIZES, size_set
+from labsreport.analysis.model.trends import SCALES, parameters_of_line
+from labsreport.errors import InsufficientData, positive_number
+
+
+@dataclass(frozen=True)
+class PlainModel:
+    """AS³D (Herzog, Brest and Bošković): exponential runs, with λ = a·e^(−b·size) and R² on log λ.
+
+    >>> paper = PlainModel(a=351.79, b=0.599, r_squared=0.80)
+    >>> f"{paper.budget(44, 0.95):.2e}"
+    '2.38e+09'
+    """
+
+    a: float
+    b: float
+    r_squared: float
+
+    def rate(self, size: Any) -> Any:
+        """λ at a size, or at an array of them."""
+        return np.exp(np.clip(np.log(self.a) - self.b * np.asarray(size, float), -690, 690))
+
+    def budget(self, size: int, probability: float) -> float:
+        check_probability(probability)
+        return float(-np.log1p(-probability) / self.rate(size))
+
+    def probability(self, size: int, budget: float) -> float:
+        return float(-np.expm1(-float(self.rate(size)) * positive_number("the budget", budget)))
+
+
+def fit_plain(sizes: Sequence[SizeSummary]) -> PlainModel:
+    """Least squares on log λ, over sizes with a success."""
+    log_rates = np.log([(size if size.sample.spent.any() else size.solvable).rate.value for size in sizes])
+    line = stats.linregress([size.size for size in sizes], log_rates)
+    r_squared = line.rvalue**2 if np.ptp(log_rates) > 0 else 1.0
+    return PlainModel(float(np.exp(np.clip(line.intercept, -690, 690))), float(-line.slope), float(r_squared))
+
+
+@dataclass(frozen=True)
+class LeastSquaresTrend:
+    """a·b^n, a·n^b or a·b^√n. `rmse` is on the medians above the training sizes, if there are any."""
+
+    name: str
+    a: float
+    b: float
+    rmse: float | None
+
+
+def least_squares_trends(
+    runs: RunsOrGroups,
+    train: Iterable[int] | None = None,
+    solver: str | None = None,
+    variable: str | None = None,
+    on_logs: bool = False,
+) -> tuple[LeastSquaresTrend, ...]:
+    """Fit the medians by unweighted least squares, as Mu and Pushak's Empirical Scaling Analyzer does.
+
+    >>> from labsreport import Runs
+    >>> import pandas as pd
+    >>> runs = Runs(pd.DataFrame({"size": [1, 2, 3], "seconds": [5, 20, 45]}))
+    >>> polynomial = least_squares_trends(runs)[1]
+    >>> round(polynomial.a, 6), round(polynomial.b, 6)
+    (5.0, 2.0)
+    """
+    measured = {size.size: size.median.value for size in summarise_sizes(runs, solver, variable)}
+    measured = {size: median for size, median in measured.items() if 0 < median < np.inf}
+    wanted = measured if train is None else size_set("train", train)
+    sizes, medians = np.array(list(measured), float), np.array(list(measured.values()))
+    used = np.array([size in wanted for size in measured], bool)
+    if used.sum() < FEWEST_SIZES:
+        raise InsufficientData(
+            f"a trend needs a median above 0 at {FEWEST_SIZES} training sizes, not {used.sum()}"
+        )
+    beyond, trends = sizes > sizes[used].max(), []
+    for name, scale in SCALES.items():
+        x = scale(sizes)
+        line = np.polyfit(x[used], np.log(medians[used]), 1)
+        if not on_logs:
+            line = _refit_on_values(line, x[used], medians[used])
+        errors = np.exp(np.minimum(np.polyval(line, x[beyond]), 300)) - medians[beyond]
+        rmse = float(np.sqrt(np.mean(errors**2))) if beyond.any() else None
+        trends.append(LeastSquaresTrend(name, *parameters_of_line(name, *line), rmse))
+    return tuple(trends)
+
+
+def _refit_on_values(start: Any, x: Any, medians: Any) -> Any:
+    def residuals(line: Any) -> Any:
+        return (np.exp(np.minimum(np.polyval(line, x), 300)) - medians) / medians.max()
+
+    return optimize.least_squares(residuals, start, method="lm", xtol=1e-14, ftol=1e-14).x

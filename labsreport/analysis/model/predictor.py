@@ -1,0 +1,176 @@
+"""The distribution, the trend and the plateau, joined into a forecast for any size."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from labsreport.analysis.distribution.identify import Distribution, identify_distribution
+from labsreport.analysis.distribution.size_summary import SizeSummary, summarise_sizes
+from labsreport.analysis.groups import Groups
+from labsreport.analysis.model.forecast import Budget, Forecast, Probability
+from labsreport.analysis.model.plain import PlainModel, fit_plain
+from labsreport.analysis.model.plateau import Plateau, fit_plateau
+from labsreport.analysis.model.regressors import Regressor, default_regressors, named_regressors, row_at
+from labsreport.analysis.model.target_steps import FEWEST_SIZES, Targets
+from labsreport.analysis.model.trends import Observations, Trend, fit_trend
+from labsreport.analysis.sample import Estimate, Floats
+from labsreport.errors import InputError, InsufficientData, whole_number
+from labsreport.formats import size_ranges
+
+MOST_SIZES = 20_000
+Given = Mapping[str, float] | None
+
+
+@dataclass(frozen=True, eq=False)
+class SolverRuns:
+    """One solver's runs and how to read them: what a model and its backtests have in common."""
+
+    groups: Groups
+    targets: Targets
+    summaries: tuple[SizeSummary, ...]
+    columns: list[str] | None  # the regressors that were asked for
+
+    @classmethod
+    def of(cls, groups: Groups, columns: Iterable[str] | None) -> Self:
+        if len(groups.sizes) > MOST_SIZES:
+            raise InsufficientData(
+                f"a model takes at most {MOST_SIZES:,} sizes, not {len(groups.sizes):,}; round them into "
+                "groups"
+            )
+        names = None if columns is None else [columns] if isinstance(columns, str) else list(columns)
+        return cls(groups, Targets.of(groups), summarise_sizes(groups), names)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    solver: str
+    variable: str
+    train: tuple[int, ...]
+    sizes: tuple[SizeSummary, ...] = field(repr=False)
+    distribution: Distribution
+    trend: Trend = field(repr=False)
+    plain: PlainModel
+    _source: SolverRuns = field(repr=False)
+    _regressors: tuple[Regressor, ...] = field(repr=False)
+    _size_only: Trend | None = field(repr=False)  # for sizes at which a default regressor is not known
+    _plateau: Plateau | None = field(repr=False)
+
+    @classmethod
+    def fit(cls, source: SolverRuns, sizes: Sequence[SizeSummary]) -> Self:
+        solved = [summary for summary in sizes if summary.successes]
+        _require_enough(sizes, solved, source.groups.variable)
+        train, solved_sizes = tuple(summary.size for summary in sizes), [summary.size for summary in solved]
+        regressors: tuple[Regressor, ...] = ()
+        if source.columns is not None:
+            regressors = named_regressors(source.groups.runs, source.columns, solved_sizes)
+        elif source.targets.are_best_known(train):
+            regressors = default_regressors(source.groups.runs, solved_sizes)
+        distribution = identify_distribution(solved)
+        return cls(
+            solver=source.groups.solvers[0],
+            variable=source.groups.variable,
+            train=train,
+            sizes=tuple(sizes),
+            distribution=distribution,
+            trend=_trend(sizes, distribution, regressors),
+            plain=fit_plain(solved),
+            _source=source,
+            _regressors=regressors,
+            _size_only=_trend(sizes, distribution, ()) if regressors and source.columns is None else None,
+            _plateau=fit_plateau(sizes),
+        )
+
+    def budget(self, size: int, probability: float, regressors: Given = None) -> Budget:
+        """The effort within which a run succeeds with this probability. Book `assured`.
+
+        `regressors` gives the values at `size` of any that the runs do not hold.
+        """
+        return self.forecast(size, regressors).budget(probability)
+
+    def probability(self, size: int, budget: float, regressors: Given = None) -> Probability:
+        """The chance that a run succeeds within this effort."""
+        return self.forecast(size, regressors).probability(budget)
+
+    def typical(self, size: int, regressors: Given = None) -> Estimate:
+        """The mean or the median, as `trend.statistic` says, of the runs that do not get stuck."""
+        return self.forecast(size, regressors).typical(self.trend.statistic)
+
+    def rate(self, size: int, regressors: Given = None) -> Estimate:
+        """λ: successes per unit of effort."""
+        return self.forecast(size, regressors).rate()
+
+    def can_predict(self, size: int) -> bool:
+        try:
+            self._trend_and_row(size, {})
+        except InputError:
+            return False
+        return True
+
+    def forecast(self, size: int, regressors: Given = None) -> Forecast:
+        """All that the model believes about a size; for many questions about one size, ask this."""
+        size = whole_number("the size", size, 1)
+        trend, row = self._trend_and_row(size, regressors or {})
+        plateau = self._plateau.at(size) if self._plateau else Estimate(1.0, 1.0, 1.0)
+        return Forecast(
+            size,
+            trend.statistic,
+            *trend.predict(size, *row),
+            trend.freedom,
+            *self.distribution.offsets(size),
+            plateau,
+            self._plateau.stuck_cost if self._plateau else 0.0,
+        )
+
+    def trend_at(self, size: int) -> Trend:
+        """`trend`, or the trend in the size alone where a default regressor is not known."""
+        return self._size_only if self._size_only and size not in self._regressors[0].values else self.trend
+
+    def _trend_and_row(self, size: int, given: Mapping[str, float]) -> tuple[Trend, tuple[Floats, float]]:
+        if reason := self._source.targets.refusal(self.train, size):
+            raise InsufficientData(reason)
+        if unknown := set(given) - {regressor.column for regressor in self._regressors}:
+            raise InputError(f"the model has no regressor {min(unknown)!r}; name it when you fit the model")
+        trend = self.trend if given else self.trend_at(size)
+        return trend, row_at(self._regressors if trend.regressors else (), size, given)
+
+
+def _require_enough(sizes: Sequence[SizeSummary], solved: Sequence[SizeSummary], variable: str) -> None:
+    if sizes[0].size < 1:
+        raise InsufficientData("a trend needs sizes of 1 or more; leave size 0 out of the training sizes")
+    if not solved:
+        if not (cut := [summary for summary in sizes if summary.limited]):
+            raise InsufficientData("no run succeeded: all got stuck or ended in error; set an easier target")
+        raise InsufficientData(
+            f"no run succeeded, which gives only a bound: at size {cut[-1].size} the mean is above "
+            f"{cut[-1].mean.low:.3g} {variable}; raise the limit or run smaller sizes"
+        )
+    if len(solved) < FEWEST_SIZES:
+        raise InsufficientData(
+            f"a trend with an interval needs successes at {FEWEST_SIZES} sizes or more, "
+            f"but there are some only at {size_ranges(size.size for size in solved)}; run more sizes"
+        )
+    if not any(size.sample.spent[size.sample.success].any() for size in solved):
+        raise InsufficientData(f"every success took 0 {variable}; measure more finely or run larger sizes")
+
+
+def _trend(
+    sizes: Sequence[SizeSummary], distribution: Distribution, regressors: tuple[Regressor, ...]
+) -> Trend:
+    """Fit the trend to the sizes with a success, and again with what those without one add to it."""
+
+    def fit(efforts: Mapping[int, tuple[float, float]]) -> Trend:
+        at = sorted(efforts)
+        log_efforts, variances = np.array([efforts[size] for size in at]).T
+        rows, unevenness = map(np.array, zip(*(row_at(regressors, size, {}) for size in at), strict=True))
+        observed = Observations(np.array(at, float), log_efforts, variances, rows, unevenness)
+        return fit_trend(observed, distribution.statistic, tuple(regressor.name for regressor in regressors))
+
+    trend, stand_ins = fit(solved := distribution.centres()), {}
+    for summary in sizes:
+        if summary.limited and not summary.successes and all(summary.size in r.values for r in regressors):
+            weights, centres, _ = trend.predict(summary.size, *row_at(regressors, summary.size, {}))
+            stand_ins[summary.size] = distribution.stand_in(summary, float(weights @ centres))
+    telling = {size: stand_in for size, stand_in in stand_ins.items() if np.isfinite(stand_in[1])}
+    return fit(solved | telling) if telling else trend

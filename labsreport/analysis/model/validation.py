@@ -1,0 +1,173 @@
+"""Predictions held against runs that the model has not seen."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from labsreport.analysis.distribution.size_summary import SizeSummary
+from labsreport.analysis.model.forecast import Budget, Forecast, check_probability
+from labsreport.analysis.model.plain import PlainModel
+from labsreport.analysis.sample import Estimate, wilson_interval
+from labsreport.errors import InputError
+
+PROBABILITIES = (0.9, 0.95, 0.99)
+Prediction = tuple[Forecast, PlainModel]
+
+
+def _ratio(predicted: float, empirical: float) -> float | None:
+    return predicted / empirical if 0 < empirical < np.inf and 0 < predicted < np.inf else None
+
+
+def _difference(predicted: float, empirical: float) -> float | None:
+    """(predicted − empirical) / empirical."""
+    return ratio - 1 if (ratio := _ratio(predicted, empirical)) else None
+
+
+@dataclass(frozen=True)
+class BudgetCheck:
+    """The budget for one probability: predicted, measured, and by the plain method.
+
+    `achieved` and `plain_achieved` are the shares of runs that succeeded within the assured and the plain
+    budget, or None if the runs were cut before it. `predicted` is None if no budget reaches the probability.
+    """
+
+    probability: float
+    predicted: Budget | None
+    empirical: Estimate
+    plain: float
+    achieved: Estimate | None
+    plain_achieved: Estimate | None
+
+    @property
+    def plain_difference(self) -> float | None:
+        return _difference(self.plain, self.empirical.value)
+
+
+@dataclass(frozen=True)
+class SizeCheck:
+    """One size: its `statistic` (mean or median), its λ and its budgets, predicted and measured."""
+
+    size: int
+    runs: int
+    successes: int
+    statistic: str
+    predicted: Estimate
+    empirical: Estimate
+    rate: Estimate
+    empirical_rate: Estimate
+    plain_rate: float
+    budgets: tuple[BudgetCheck, ...]
+
+    @property
+    def ratio(self) -> float | None:
+        """Predicted over measured; None if the runs give only a bound."""
+        return _ratio(self.predicted.value, self.empirical.value)
+
+    @property
+    def inside(self) -> bool:
+        """Whether prediction and measurement agree at 95%, allowing for the errors of both."""
+        predicted, empirical = self.predicted, self.empirical
+        if not self.ratio:
+            return empirical.low <= predicted.high and predicted.low <= empirical.high
+        lesser, greater = sorted([predicted, empirical], key=lambda estimate: estimate.value)
+        if greater.low == 0:
+            return True
+        leeway = np.hypot(np.log(lesser.high / lesser.value), np.log(greater.value / greater.low))
+        return bool(abs(np.log(self.ratio)) <= leeway + 1e-9)
+
+    @property
+    def plain_rate_difference(self) -> float | None:
+        return _difference(self.plain_rate, self.empirical_rate.value)
+
+
+@dataclass(frozen=True)
+class Validation:
+    """A check for each size, and the reason for each size that has none."""
+
+    checks: tuple[SizeCheck, ...]
+    skipped: dict[int, str]
+
+    @property
+    def typical_miss(self) -> float | None:
+        """exp(mean |log(predicted / measured)|)."""
+        return _typical(check.ratio for check in self.checks)
+
+    @property
+    def plain_typical_miss(self) -> float | None:
+        """The same for the plain method, which predicts the mean."""
+        return _typical(_ratio(check.plain_rate, check.empirical_rate.value) for check in self.checks)
+
+
+def _typical(ratios: Iterable[float | None]) -> float | None:
+    known = [ratio for ratio in ratios if ratio]
+    return float(np.exp(np.mean(np.abs(np.log(known))))) if known else None
+
+
+def measured(summary: SizeSummary, statistic: str) -> Estimate:
+    """The mean or the median of the runs that did not get stuck, which is what the trend predicts."""
+    return summary.solvable.mean if statistic == "mean" else summary.solvable.median
+
+
+def check_sizes(
+    sizes: Iterable[SizeSummary],
+    predict: Callable[[int], Prediction],
+    statistic: str,
+    probabilities: Sequence[float],
+) -> Validation:
+    """Check each size against its prediction. One that `predict` refuses is skipped, with the reason."""
+    for probability in probabilities:
+        check_probability(probability)
+    checks, skipped = [], {}
+    for summary in sizes:
+        try:
+            checks.append(_check_size(*predict(summary.size), statistic, summary, probabilities))
+        except InputError as error:
+            skipped[summary.size] = str(error)
+    return Validation(tuple(checks), skipped)
+
+
+def _check_size(
+    forecast: Forecast,
+    plain: PlainModel,
+    statistic: str,
+    summary: SizeSummary,
+    probabilities: Sequence[float],
+) -> SizeCheck:
+    return SizeCheck(
+        summary.size,
+        summary.runs,
+        summary.successes,
+        statistic,
+        forecast.typical(statistic),
+        measured(summary, statistic),
+        forecast.rate(),
+        summary.rate,
+        float(plain.rate(summary.size)),
+        tuple(_check_budget(forecast, plain, summary, probability) for probability in probabilities),
+    )
+
+
+def _check_budget(
+    forecast: Forecast, plain: PlainModel, summary: SizeSummary, probability: float
+) -> BudgetCheck:
+    plain_budget = plain.budget(summary.size, probability)
+    predicted = forecast.budget(probability) if probability < forecast.plateau.value else None
+    return BudgetCheck(
+        probability,
+        predicted,
+        summary.curve.quantile(probability),
+        plain_budget,
+        _achieved(summary, predicted.assured) if predicted else None,
+        _achieved(summary, plain_budget),
+    )
+
+
+def _achieved(summary: SizeSummary, budget: float) -> Estimate | None:
+    curve = summary.curve
+    if budget > summary.solvable.curve.known_until:
+        return None
+    steps = int(np.searchsorted(curve.effort, budget, side="right"))
+    if steps == 0:
+        return Estimate(0.0, 0.0, float(wilson_interval(0, summary.runs)[1]))
+    return Estimate(*(float(heights[steps - 1]) for heights in (curve.probability, curve.low, curve.high)))

@@ -1,0 +1,86 @@
+"""What a solver guarantees, beside what its runs show (Hoos and Stützle, chapter 4)."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from labsreport.analysis.groups import Groups, RunsOrGroups
+from labsreport.analysis.quality.gaps import GapScale
+from labsreport.analysis.sample import Sample
+from labsreport.errors import InputError
+
+STALL_P = 0.001
+
+
+@dataclass(frozen=True, eq=False)
+class Classification:
+    """`table`, a row a solver: what it is stated to `guarantee`, and the `evidence` of its runs.
+
+    Runs `reached` the goal (the target, or δ ≤ `alpha`), or were `stuck`, in `error`, or `cut` short. The
+    evidence is "always" (all reached it), "plateau" (some ended without), "stall" (successes ceased long
+    before the limit) or "open". `worst_delta` is the least α that every run reached.
+    """
+
+    table: pd.DataFrame
+    alpha: float | None
+    scale: GapScale | None
+
+
+def classify(runs: RunsOrGroups, alpha: float | None = None) -> Classification:
+    """What each solver guarantees, where the record says, and what its runs show. Runs cannot prove a class.
+
+    >>> from labsreport import Runs
+    >>> table = pd.DataFrame({"size": 9, "seconds": 1, "status": ["success", "stuck"]})
+    >>> classify(Runs(table)).table[["reached", "stuck", "evidence"]]
+       reached  stuck evidence
+    0        1      1  plateau
+    """
+    if alpha is not None and not (isinstance(alpha, Real) and 0 <= float(alpha) < math.inf):
+        raise InputError(f"alpha must be a finite number of at least 0, not {alpha!r}")
+    groups = Groups.of(runs)
+    status, sample = groups.table["status"].to_numpy(), groups.sample
+    has_values = alpha is not None or bool(np.isfinite(groups.table["value"][status != "error"]).any())
+    if alpha is None and has_values and groups.success_is_arbitrary:
+        alpha = 0.0
+    if alpha is not None:
+        sample = groups.progress.sample_to(alpha, sample)
+    rows = []
+    for solver in groups.solvers if alpha is None else groups.valued:
+        cells = [cell for (name, _), cell in groups.rows.items() if name == solver]
+        own = np.concatenate(cells)
+        missed = status[own][~sample.success[own]]
+        stuck, error = int((missed == "stuck").sum()), int((missed == "error").sum())
+        stalls = min(_chance_of_silence(sample[cell]) for cell in cells) * len(cells) < STALL_P
+        evidence = "plateau" if stuck + error else "stall" if stalls else "open" if len(missed) else "always"
+        rows.append(
+            {
+                "solver": solver,
+                "guarantee": groups.runs.record.get("solvers", {}).get(solver, {}).get("guarantee") or None,
+                "runs": len(own),
+                "reached": len(own) - len(missed),
+                "stuck": stuck,
+                "error": error,
+                "cut": len(missed) - stuck - error,
+                "worst_delta": groups.gaps.final[own].max()
+                if has_values and solver in groups.valued
+                else np.nan,
+                "evidence": evidence,
+            }
+        )
+    return Classification(pd.DataFrame(rows), alpha, groups.gaps.scale if has_values else None)
+
+
+def _chance_of_silence(sample: Sample) -> float:
+    """The chance that all successes come this early, if each unit of effort is as likely to succeed."""
+    limits = sample.spent[sample.limited]
+    if not sample.successes or len(limits) < 3:  # a run or two may only have met a busy machine
+        return 1.0
+    last, limit = sample.spent[sample.success].max(), limits.min()
+    if limit <= 2 * last:
+        return 1.0
+    return float(
+        (np.minimum(sample.spent, last).sum() / np.minimum(sample.spent, limit).sum()) ** sample.successes
+    )

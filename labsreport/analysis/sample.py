@@ -1,0 +1,220 @@
+"""A group of runs as censored data, and what follows from it without a model.
+
+A run stopped by a limit is censored there. One that was stuck or in error never succeeds, so it stays
+at risk for ever and the success curve keeps its plateau.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+Floats = NDArray[np.float64]
+Rows = NDArray[np.intp]
+TAIL = 0.025  # every interval is two-sided at 95%
+Z = float(special.ndtri(1 - TAIL))
+NARROW_LEVEL = 0.01  # of the test that runs are less spread than exponential ones
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its 95% interval. A quantity that the runs bound on one side only has 0 or inf."""
+
+    value: float
+    low: float
+    high: float
+
+    def inverse(self) -> "Estimate":
+        with np.errstate(divide="ignore"):
+            return Estimate(*(1 / np.array([self.value, self.high, self.low])).tolist())
+
+
+@dataclass(frozen=True)
+class Quantile(Estimate):
+    """A quantile. One that the runs do not reach is inf, and is known only to be above `exceeds`."""
+
+    exceeds: float = np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """A step function: `before` up to the first `x`, then each `y` from its `x` on, as far as `end`."""
+
+    x: Floats = field(repr=False)
+    y: Floats = field(repr=False)
+    before: float
+    end: float
+
+    def at(self, x: ArrayLike) -> Floats:
+        return np.append(self.before, self.y)[np.searchsorted(self.x, x, side="right")]
+
+
+@dataclass(frozen=True, eq=False)
+class SuccessCurve:
+    """The Kaplan-Meier estimate of Pr[success within effort]: a step up at each distinct `effort`.
+
+    `low` and `high` are a pointwise 95% band. `end` is the greatest effort that any run spent. The curve is
+    `known_until` that effort if a limit stopped the longest run, and else for ever.
+    """
+
+    effort: Floats = field(repr=False)
+    probability: Floats = field(repr=False)
+    low: Floats = field(repr=False)
+    high: Floats = field(repr=False)
+    end: float
+    known_until: float
+
+    @property
+    def steps(self) -> Steps:
+        return Steps(self.effort, self.probability, 0.0, self.known_until)
+
+    def at(self, effort: ArrayLike) -> Floats:
+        """The probability of success within `effort`."""
+        return self.steps.at(effort)
+
+    def quantiles(self, probabilities: ArrayLike) -> Floats:
+        """The least effort that reaches each probability, or inf. Along a flat step it is the midpoint."""
+        wanted = np.asarray(probabilities, float)
+        rounding = 1e-9
+        first = self._reaching(self.probability, wanted - rounding)
+        beyond = self._reaching(self.probability, wanted + rounding)
+        return np.where(np.isfinite(beyond), (first + beyond) / 2, first)
+
+    def quantile(self, probability: float) -> Quantile:
+        """One quantile with its interval. If the curve stays below it, only `low` is finite."""
+        value = float(self.quantiles(probability))
+        low = min(float(self._reaching(self.high, probability)), self.end, value)
+        high = max(float(self._reaching(self.low, probability)), value)
+        return Quantile(value, low, high, exceeds=self.known_until if np.isinf(value) else np.nan)
+
+    def _reaching(self, heights: Floats, wanted: ArrayLike) -> Floats:
+        return np.append(self.effort, np.inf)[np.searchsorted(np.maximum.accumulate(heights), wanted)]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The effort that each run spent, whether it succeeded, and whether it never would.
+
+    >>> sample = Sample(np.array([1.0, 3.0, 4.0]), np.array([True, True, False]), np.zeros(3, bool))
+    >>> sample.rate.value, sample.median.value
+    (0.25, 3.0)
+    """
+
+    spent: Floats
+    success: NDArray[np.bool_]
+    never: NDArray[np.bool_]
+
+    @classmethod
+    def of_values(cls, values: Floats) -> "Sample":
+        """Values that no limit has cut, such as δ. An infinite one stands for a run that never gets there."""
+        return cls(values, np.isfinite(values), np.isinf(values))
+
+    def __repr__(self) -> str:
+        return f"<Sample: {self.successes:,} of {len(self):,} runs succeeded>"
+
+    def __len__(self) -> int:
+        return len(self.spent)
+
+    def __getitem__(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "Sample":
+        return Sample(self.spent[rows], self.success[rows], self.never[rows])
+
+    @cached_property
+    def successes(self) -> int:
+        return int(self.success.sum())
+
+    @property
+    def times(self) -> Floats:
+        """When each run left the risk set: at its success or its limit, or at inf if it never succeeds."""
+        return np.where(self.never, np.inf, self.spent)
+
+    @property
+    def limited(self) -> NDArray[np.bool_]:
+        """Which runs a limit stopped."""
+        return ~self.success & ~self.never
+
+    @property
+    def horizon(self) -> float:
+        """The least effort at which a limit stopped a run. Up to it, every run's state is known."""
+        return float(self.spent[self.limited].min(initial=np.inf))
+
+    def success_times(self, until: float = np.inf) -> Floats:
+        """Each run's effort to succeed, or inf if it had not succeeded by `until`."""
+        return np.where(self.success & (self.spent <= until), self.spent, np.inf)
+
+    def cut_at(self, limit: float) -> "Sample":
+        """The same runs, had they been stopped at `limit`."""
+        in_time = self.spent <= limit
+        return Sample(np.minimum(self.spent, limit), self.success & in_time, self.never & in_time)
+
+    @cached_property
+    def curve(self) -> SuccessCurve:
+        """The success curve. Its band is Wilson's, on Peto's effective number of runs."""
+        effort, events = np.unique(self.spent[self.success], return_counts=True)
+        at_risk = len(self) - np.searchsorted(np.sort(self.times), effort)
+        # Without censoring it is a plain share, which a product would only round.
+        share = 1 - np.cumprod(1 - events / at_risk) if self.limited.any() else events.cumsum() / len(self)
+        low, high = wilson_interval(share, at_risk / (1 - np.append(0.0, share)[:-1]))
+        longest = float(self.times.max(initial=0))
+        known_until = longest if self.limited[self.times == longest].any() else np.inf
+        return SuccessCurve(effort, share, low, high, float(self.spent.max(initial=0)), known_until)
+
+    @property
+    def median(self) -> Quantile:
+        return self.curve.quantile(0.5)
+
+    @property
+    def influence(self) -> Floats:
+        """Each run's pull on the logarithm of the effort per success (the delta method)."""
+        return self.spent / self.spent.sum() - self.success / self.successes
+
+    @cached_property
+    def log_mean_variance(self) -> float:
+        """The sampling variance of the logarithm of `mean`, for a sample with a success.
+
+        It is 1/successes for exponential runs. A spread measured on few runs is often too small, so that
+        is kept unless the runs are more spread, or clearly less.
+        """
+        exponential = 1 / self.successes
+        if len(self) == 1 or not self.spent.any():
+            return exponential
+        measured = float(self.influence @ self.influence) * len(self) / (len(self) - 1)
+        shape = (min(self.successes + 1, len(self)) - 1) / 4  # of measured/exponential, which is near gamma
+        if special.gammainc(shape, shape * measured / exponential) >= NARROW_LEVEL:
+            return max(measured, exponential)
+        return measured * (float(special.stdtrit(len(self) - 1, 1 - TAIL)) / Z) ** 2
+
+    @cached_property
+    def rate(self) -> Estimate:
+        """Successes per unit of effort spent: the λ of an exponential.
+
+        The interval is the chi-square one, for as many successes as give `log_mean_variance`.
+        """
+        total, successes = float(self.spent.sum()), self.successes
+        if total == 0:
+            return Estimate(np.inf if successes else 0.0, 0.0, np.inf)
+        if not successes:
+            return Estimate(0.0, 0.0, float(-np.log(TAIL)) / total)
+        value = successes / total
+        if self.log_mean_variance < 1e-20:
+            return Estimate(value, value, value)
+        count = 1 / self.log_mean_variance
+        low = special.gammaincinv(count, TAIL)
+        high = special.gammaincinv(count + (successes < len(self)), 1 - TAIL)
+        return Estimate(value, value * float(low) / count, value * float(high) / count)
+
+    @property
+    def mean(self) -> Estimate:
+        """The effort per success if every failed run is started afresh (ERT), which is 1/`rate`.
+
+        It is inf, with a finite lower bound, if no run succeeded.
+        """
+        return self.rate.inverse()
+
+
+def wilson_interval(share: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
+    """Wilson's 95% interval for a proportion. Unlike SciPy's, it takes arrays and fractional trials."""
+    share, pull = np.asarray(share, float), Z**2 / np.asarray(trials, float)
+    middle, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return np.clip((middle - half) / (1 + pull), 0, share), np.clip((middle + half) / (1 + pull), share, 1)

@@ -1,0 +1,1 @@
+"""Figures of results, for the report or for your own axes."""

@@ -1,0 +1,1 @@
+"""The report's sections, by topic. They format results, and compute none."""

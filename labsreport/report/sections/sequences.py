@@ -1,0 +1,126 @@
+"""The best binary sequence that the runs found at each length."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labsreport import sequences
+from labsreport.errors import InsufficientData
+from labsreport.formats import (
+    MISSING,
+    counted,
+    exact,
+    fixed,
+    named_sizes,
+)
+from labsreport.report.document import (
+    Column,
+    Figure,
+    Math,
+    Section,
+    Table,
+    prose,
+)
+from labsreport.report.plots.sequences import plot_autocorrelation
+from labsreport.report.results import Results
+
+_LONGEST_PRINTED = 1024
+_OBJECTIVES = {"psl": "PSL", "energy": "energy"}
+
+
+def _is_skew(table: pd.DataFrame) -> bool:
+    return "skew" in table and bool(table["skew"].all())
+
+
+def _best_of(group: pd.DataFrame) -> dict[str, Any]:
+    """The run with the best value; among equals, the one whose sequence has the least energy."""
+    tied = group[group["value"] == group["value"].min()].drop_duplicates("sequence").head(200)
+    found = np.array([sequences.parse_sequence(text, "signs") for text in tied["sequence"]])
+    index = int(np.argmin(sequences.energy(found)))
+    run, best = tied.iloc[index], found[index]
+    known, skew = sequences.best_known(len(best)), _is_skew(group)
+    return {
+        "length": len(best),
+        "objective": run["objective"],
+        "solver": run["solver"],
+        "hex": "0x" + sequences.format_sequence(best, "hex-left"),
+        "psl": int(sequences.psl(best)),
+        "energy": int(sequences.energy(best)),
+        "merit_factor": float(sequences.merit_factor(best)),
+        "published": known.value(run["objective"], skew),
+        "proved": known.proved(run["objective"], skew),
+        "sequence": sequences.format_sequence(best, "list"),
+    }
+
+
+def _published(value: float, proved: bool) -> str:
+    return MISSING if pd.isna(value) else exact(value) + ("" if proved else "*")
+
+
+def _verdict(best: pd.DataFrame) -> str:
+    found = best["psl"].where(best["objective"] == "psl", best["energy"])
+    published = best["published"].astype(float)
+    relations = {
+        "equals the best published one": found == published,
+        "is better than the published one that labsreport holds": found < published,
+        "falls short of the best published one": found > published,
+        "has no published one to be held against": published.isna(),
+    }
+    if (found == published).all() and best["proved"].all():
+        return f"The best value found is the proved optimum at {named_sizes(best['length'], 'length')}."
+    clauses = [
+        f"{words} at {named_sizes(best[rows]['length'], 'length')}"
+        for words, rows in relations.items()
+        if rows.any()
+    ]
+    return f"The best value found {'; it '.join(clauses)}."
+
+
+def sequence_section(results: Results) -> Section:
+    runs = results.all_runs
+    table = runs.table.dropna(subset=["sequence", "value"]) if "sequence" in runs.table else runs.table[:0]
+    table = table[table["status"].ne("error") & table["objective"].isin(list(_OBJECTIVES))]
+    if table.empty:
+        raise InsufficientData("the runs hold no sequences")
+    best = pd.DataFrame([_best_of(group) for _, group in table.groupby("size")])
+
+    def printed(text: str, length: int) -> str:
+        return text if length <= _LONGEST_PRINTED else "in the CSV file"
+
+    columns = [
+        Column(Math("L"), "length", str),
+        Column("Sequence", ("hex", "length"), printed, code=True),
+        Column("PSL", "psl"),
+        Column("Energy", "energy"),
+        Column("Merit factor", "merit_factor", fixed),
+        Column(f"Best published {_OBJECTIVES[best['objective'][0]]}", ("published", "proved"), _published),
+    ]
+    if len(runs.solvers) > 1:
+        columns.append(Column("Solver", "solver"))
+    unproved = (best["published"].notna() & ~best["proved"]).any()
+    caption = prose(
+        "The best sequence at each length; among equals, the one of least energy. A sequence is the last $L$ "
+        "bits of its hexadecimal number, with 1 for $+1$ and 0 for $-1$.{skew}{star}",
+        skew=" Published values are those of skew-symmetric sequences." if _is_skew(table) else "",
+        star=" An asterisk marks a published value that is not proved optimal." if unproved else "",
+    )
+    listed = Table("best-sequences", caption, best, columns)
+    longest = best.sort_values("length").iloc[-1]
+    figure = Figure(
+        "best-autocorrelation",
+        prose(
+            "The autocorrelation $C_k$ at each lag of the best sequence of length {L}.",
+            L=int(longest["length"]),
+        ),
+        partial(plot_autocorrelation, sequences.parse_sequence(longest["sequence"], "list")),
+        height=1.8,
+    )
+    text = prose(
+        r"{table} lists {count}, each measured afresh for this report. The merit factor is $L^2/(2E)$, where "
+        r"$E$ is the energy.",
+        table=listed,
+        count=counted(len(best), "sequence"),
+    )
+    return Section("Best sequences", [text, listed, figure], [_verdict(best)])

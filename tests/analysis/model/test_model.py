@@ -1,0 +1,240 @@
+"""`fit_model` on simulated campaigns whose truth is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from calibration.study import simulate
+from labsreport.analysis import fit_model
+from labsreport.errors import InputError
+from labsreport.runs import Runs
+
+SIZES = np.arange(10, 110, 10)
+
+
+def campaign(law=None, log_scales=SIZES / 10, seed=1, **options):
+    return simulate(np.random.default_rng(seed), law or stats.expon(), log_scales, SIZES, **options)
+
+
+def table(efforts, sizes, **columns):
+    return Runs(pd.DataFrame({"size": sizes, "evaluations": efforts, **columns}))
+
+
+def holds(estimate, truth):
+    return estimate.low <= truth <= estimate.high and estimate.value == pytest.approx(truth, rel=0.3)
+
+
+@pytest.mark.parametrize("censored", [0, 0.2])
+@pytest.mark.parametrize(
+    ("family", "law"),
+    [
+        ("exponential", stats.expon()),
+        ("shifted exponential", stats.expon(0.5)),
+        ("Weibull", stats.weibull_min(0.5)),
+        ("gamma", stats.gamma(4)),
+        ("lognormal", stats.lognorm(1.5)),
+        ("normal", stats.norm(1, 0.2)),
+    ],
+)
+def test_finds_the_family_and_its_budget(family, law, censored):
+    model = fit_model(campaign(law, runs=400, censored=censored))
+    assert model.distribution.family == family
+    assert holds(model.budget(120, 0.95), np.exp(12) * law.ppf(0.95))
+    assert holds(model.rate(120), np.exp(-12) / law.mean())
+    assert [v.rejected for v in model.distribution.verdicts if v.family == family] == [False]
+
+
+@pytest.mark.parametrize(
+    ("name", "effort", "a", "b"),
+    [
+        ("exponential", lambda n: 3 * 1.1**n, 3, 1.1),
+        ("polynomial", lambda n: 3 * n**2.5, 3, 2.5),
+        ("root-exponential", lambda n: 3 * 2 ** np.sqrt(n), 3, 2),
+        ("linear", lambda n: 100 + 7 * n, 100, 7),
+    ],
+)
+def test_finds_the_trend(name, effort, a, b):
+    chosen = fit_model(campaign(stats.norm(1, 0.05), np.log(effort(SIZES)))).trend.chosen
+    assert chosen.name == name
+    assert chosen.parameters == pytest.approx({"a": a, "b": b}, rel=0.03)
+
+
+def test_a_start_up_cost_that_fades_with_size_keeps_the_exponential():
+    rows = campaign().table
+    distribution = fit_model(table(rows["evaluations"] + 0.15, rows["size"])).distribution
+    assert min(distribution.verdicts, key=lambda verdict: verdict.aic).family == "shifted exponential"
+    assert distribution.family == "exponential"
+
+
+def test_a_drifting_shape_gets_a_trend():
+    sigmas = np.repeat(0.2 * np.sqrt(SIZES), 300)
+    model = fit_model(table(np.random.default_rng(1).lognormal(0, sigmas), np.repeat(SIZES, 300)))
+    shape = model.distribution.shape
+    assert shape.drifts
+    assert (shape.first, shape.last) == pytest.approx((sigmas[0], sigmas[-1]), rel=0.06)
+    assert holds(model.budget(150, 0.9), stats.lognorm(0.2 * np.sqrt(150)).ppf(0.9))
+
+
+def test_when_nothing_fits_the_quantiles_are_trended():
+    rng, sizes = np.random.default_rng(1), np.repeat(SIZES, 500)
+    two_humps = rng.uniform(1, 2, 5000) * rng.choice([1, 100], 5000, p=[0.8, 0.2])
+    model = fit_model(table(two_humps * sizes**2, sizes))
+    assert model.distribution.family == "empirical"
+    assert "No family" in model.notes[0]
+    assert holds(model.budget(130, 0.95), 175 * 130**2)
+    assert holds(model.budget(130, 0.4), 1.5 * 130**2)
+
+
+def test_intervals_widen_with_distance_and_with_scatter():
+    def width(model, size):
+        budget = model.budget(size, 0.9)
+        return budget.high / budget.low
+
+    even, scattered = fit_model(campaign()), fit_model(campaign(scatter=0.5))
+    assert width(even, 60) < width(even, 110) < width(even, 200)
+    assert width(even, 60) ** 3 < width(scattered, 60)
+
+
+@pytest.mark.parametrize("probability", [0.01, 0.5, 0.937, 0.9999])
+def test_probability_inverts_budget(probability):
+    model = fit_model(campaign(scatter=0.3))
+    budget = model.budget(110, probability)
+    assert budget.value == pytest.approx(-np.log1p(-probability) / model.rate(110).value, rel=1e-3)
+    assert model.probability(110, budget.value).value == pytest.approx(probability)
+    assert model.probability(110, budget.assured).assured == pytest.approx(probability)
+    assert model.probability(110, budget.high).low == pytest.approx(probability)
+    assert model.probability(110, budget.low).high == pytest.approx(probability)
+
+
+def test_the_order_of_the_runs_does_not_matter():
+    runs = campaign(stats.lognorm(1), censored=0.3)
+    shuffled = Runs(runs.table.sample(frac=1, random_state=1))
+    assert vars(fit_model(shuffled).budget(120, 0.9)) == pytest.approx(vars(fit_model(runs).budget(120, 0.9)))
+
+
+def test_stuck_runs_cap_the_probability():
+    rows = campaign(runs=400).table
+    stuck = np.arange(len(rows)) % 4 == 0
+    model = fit_model(table(rows["evaluations"], rows["size"], status=np.where(stuck, "stuck", "success")))
+    assert model.probability(110, 1e30).value == pytest.approx(0.75, abs=0.005)
+    assert holds(model.budget(110, 0.6), np.exp(11) * stats.expon.ppf(0.6 / 0.75))
+    with pytest.raises(InputError, match=r"25\.0% of runs get stuck"):
+        model.budget(110, 0.8)
+
+
+def test_a_plateau_that_falls_with_size_is_followed():
+    rows = campaign(runs=400).table
+    stuck = np.random.default_rng(1).random(len(rows)) < stats.logistic.cdf(rows["size"], 90, 20)
+    model = fit_model(table(rows["evaluations"], rows["size"], status=np.where(stuck, "stuck", "success")))
+    assert holds(model.probability(120, 1e30), stats.logistic.sf(120, 90, 20))
+
+
+@pytest.mark.parametrize(("limit", "raises_the_trend"), [(1, False), (1e7, True)])
+def test_a_size_without_success_is_a_bound(limit, raises_the_trend):
+    rows = campaign().table
+    last = rows["size"] == 100
+    runs = table(rows["evaluations"].mask(last, limit), rows["size"], success=~last)
+    model, without = fit_model(runs), fit_model(runs, range(100))
+    assert "No run succeeded at size 100" in model.notes[0]
+    assert (model.budget(100, 0.9).assured > 1.5 * without.budget(100, 0.9).assured) == raises_the_trend
+
+
+def test_a_regressor_explains_the_scatter():
+    hardness = np.random.default_rng(2).lognormal(0, 1, len(SIZES))
+    rows = campaign(log_scales=SIZES / 10 + 2 * np.log(hardness)).table
+    runs = Runs(rows.assign(hardness=np.repeat(hardness, 100), twice=2 * rows["size"]))
+    model = fit_model(runs, regressors=["hardness"])
+    assert model.trend.chosen.parameters["log hardness"] == pytest.approx(2, abs=0.1)
+    assert holds(model.typical(110, {"hardness": 3}), 9 * np.exp(11))
+    with pytest.raises(InputError, match="hardness is not known at size 110"):
+        model.typical(110)
+    with pytest.raises(InputError, match="follows the size"):
+        fit_model(runs, regressors=["twice"])
+    with pytest.raises(InputError, match="no numeric column 'solver'"):
+        fit_model(runs, regressors=["solver"])
+
+
+def test_constant_efforts_are_predicted_exactly():
+    sizes = np.repeat(SIZES, 3)
+    budget = fit_model(table(5.0 * sizes**2, sizes)).budget(200, 0.95)
+    assert [budget.value, budget.assured] == pytest.approx([200_000, 200_000], rel=0.01)
+
+
+def test_one_run_a_size_gives_a_wide_interval():
+    model = fit_model(campaign(runs=1))
+    budget = model.budget(110, 0.95)
+    assert budget.low < 3 * np.exp(11) < budget.high
+    assert "exponential is assumed" in model.notes[0]
+
+
+def test_zeros_are_kept():
+    rows = campaign().table
+    model = fit_model(table(rows["evaluations"].round(), rows["size"]))
+    assert model.sizes[0].successes == 100
+    assert "took 0 evaluations" in model.notes[-1]
+    assert holds(model.budget(110, 0.5), np.log(2) * np.exp(11))
+
+
+@pytest.mark.parametrize(
+    ("runs", "cause"),
+    [
+        (table([1, 2], [5, 6]), "successes at 3 sizes or more"),
+        (table([9, 9, 9], [5, 6, 7], success=False), "no run succeeded, which gives only a bound"),
+        (table([9, 9, 9], [5, 6, 7], status="stuck"), "all got stuck"),
+        (table([0, 0, 0], [5, 6, 7]), "every success took 0"),
+        (table([1, 2, 3], [5, 6, 7], solver=["a", "b", "a"]), r"several solvers \(a, b\)"),
+        (table([1, 2, 3, 4], [5, 6, 7, 7], target=[1, 1, 1, 2]), "size 7 have targets 1 and 2"),
+        (table([1, 2, 3], [5, 6, 7], objective=["psl", "psl", "energy"]), "mix the objectives"),
+        ("runs.csv", "use read_runs"),
+    ],
+)
+def test_names_why_it_cannot_fit(runs, cause):
+    with pytest.raises(InputError, match=cause):
+        fit_model(runs)
+
+
+@pytest.mark.parametrize(
+    ("question", "size", "amount", "cause"),
+    [
+        ("budget", 110, 95, "such as 0.95"),
+        ("budget", 110, 1, "such as 0.95"),
+        ("budget", 110, float("nan"), "such as 0.95"),
+        ("budget", 0, 0.5, "size must be at least 1"),
+        ("budget", 10**6, 0.5, "too far"),
+        ("probability", 110, -1, "above 0"),
+    ],
+)
+def test_names_why_it_cannot_answer(question, size, amount, cause):
+    with pytest.raises(InputError, match=cause):
+        getattr(fit_model(campaign()), question)(size, amount)
+
+
+def test_validation_holds_promises_against_runs():
+    runs = campaign(runs=1000)
+    (check,) = fit_model(runs, range(100)).validate(runs).checks
+    efforts = runs.table.query("size == 100")["evaluations"]
+    assert (check.size, check.inside, check.empirical.value) == (100, True, pytest.approx(efforts.mean()))
+    for budget in check.budgets:
+        assert budget.achieved.value == pytest.approx(np.mean(efforts <= budget.predicted.assured))
+        assert budget.plain_difference == pytest.approx(budget.plain / budget.empirical.value - 1)
+
+
+def test_a_backtest_does_not_see_the_size_it_predicts():
+    runs = campaign(log_scales=SIZES / 10 + 2 * (SIZES == 100))
+    checks = fit_model(runs).backtest().checks
+    assert [check.size for check in checks if not check.inside] == [100]
+    assert checks[-1].predicted.value == pytest.approx(fit_model(runs, range(100)).typical(100).value)
+
+
+def test_success_beyond_the_limit_is_not_measured():
+    runs = campaign(censored=0.3)
+    (budget,) = fit_model(runs, range(100)).validate(runs, [100], [0.95]).checks[0].budgets
+    assert (budget.achieved, budget.plain_difference, budget.empirical.value) == (None, None, np.inf)
+
+
+def test_trend_curve_runs_through_the_measurements():
+    curve = fit_model(campaign()).trend_curve(150)
+    assert (curve.sizes[0], curve.sizes[-1], list(curve.observed)) == (10, 150, list(SIZES))
+    assert curve.value == pytest.approx(np.exp(curve.sizes / 10), rel=0.2)
+    assert curve.rivals["polynomial"][-1] < curve.low[-1] < curve.rivals["exponential"][-1] < curve.high[-1]
