@@ -1,40 +1,51 @@
 """The arguments of every command that takes RUNS, and the reading of them."""
 
 import argparse
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from labsreport.errors import InputError
+from labsreport.errors import InputError, abridged
 from labsreport.sizes import parse_sizes
 
 if TYPE_CHECKING:
     from labsreport.runs import Runs
+    from labsreport.runs.tables.roles import ColumnRoles
+
+_PAIR_OPTIONS = {
+    "--column": ("ROLE=NAME", "a column's role, as in seconds=t_cpu, solver=solver+mode or ignore=host"),
+    "--status": ("WORD=KIND", "what a word means: success, limit, stuck, error or failed, as in ER=error"),
+    "--unit": ("NAME=UNIT", "the unit of a column of times, as in limit=ms"),
+}
 
 
 def add_runs_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "runs", nargs="+", metavar="RUNS", help="stores, CSV, TSV or JSON files, IOHprofiler folders or zips"
+        "runs",
+        nargs="+",
+        metavar="RUNS",
+        help="stores, tables (CSV, TSV, ARFF, JSON), IOHprofiler or COCO logs",
     )
     group = parser.add_argument_group("reading runs")
     group.add_argument(
         "--cutoff",
         type=_cutoff,
         metavar="LIMIT",
-        help="where failed runs were stopped, if no file says: 3600, seconds=3600 or evaluations=1e9",
+        help="where failed runs were stopped, if no file says: 3600, seconds=3600, evaluations=1e9 or inf",
     )
     group.add_argument(
         "--target",
         type=_target,
         metavar="VALUE",
-        help="the value that counts as a success: one number, one a size (16=32,100=180), or 'size'",
+        help="the value that counts as a success: one number, one a size (16=32,100=180), 'size' or 'best'",
     )
+    for flag, (metavar, meaning) in _PAIR_OPTIONS.items():
+        group.add_argument(
+            flag, type=_pair, action="append", default=[], metavar=metavar, help=f"{meaning}; may be repeated"
+        )
     group.add_argument(
-        "--column",
-        type=_pair,
-        action="append",
-        default=[],
-        metavar="ROLE=NAME",
-        help="use a column with an unusual name, as in seconds=t_cpu; may be repeated",
+        "--wide", choices=["seconds", "evaluations"], help="a table has a column of these for each solver"
     )
+    group.add_argument("--repeats", choices=["drop", "keep"], help="what to do with a run that stands twice")
     group.add_argument("--maximise", action="store_true", help="higher values in a table are better")
     group.add_argument("--name", help="the solver of tables that name none (default: each file's name)")
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a table's decimal mark, . or ,")
@@ -45,18 +56,40 @@ def load_runs(args: argparse.Namespace) -> "Runs":
     """Read the runs that the command line names, and say what they are."""
     from labsreport import runs as package  # here, so that --help need not wait for pandas
 
+    columns: dict[str, list[str]] = {}
+    for role, name in args.column:
+        columns.setdefault(role.lower(), []).append(name)
     runs = package.read_runs(
         args.runs,
         cutoff=args.cutoff,
         target=args.target,
-        columns=dict(args.column),
+        columns=columns,
+        statuses=dict(args.status),
+        units=dict(args.unit),
+        wide=args.wide,
+        repeats=args.repeats,
         maximise=args.maximise,
         name=args.name,
         decimal=args.decimal,
         encoding=args.encoding,
     )
-    args.preface = [f"Read {runs.describe()}.", *(f"Note: {note}" for note in runs.notes)]
+    args.preface = [
+        f"Read {runs.describe()}.",
+        *_column_lines(runs),
+        *(f"Note: {note}" for note in runs.notes),
+    ]
     return runs
+
+
+def _column_lines(runs: "Runs") -> list[str]:
+    """A line for each way in which tables were read."""
+    alike: dict[str, list[ColumnRoles]] = {}
+    for table in runs.column_roles:
+        alike.setdefault(str(replace(table, source="")), []).append(table)
+    return [
+        str(replace(tables[0], source=abridged([table.source for table in tables], most=3)))
+        for tables in alike.values()
+    ]
 
 
 def size_list(text: str) -> list[int]:
@@ -71,7 +104,7 @@ def _pair(text: str) -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"{text!r} needs an '=', as in seconds=t_cpu")
-    return key.strip().lower(), value.strip()
+    return key.strip(), value.strip()
 
 
 def _numbers(text: str, key_type: type, examples: str) -> Any:
@@ -79,7 +112,7 @@ def _numbers(text: str, key_type: type, examples: str) -> Any:
     try:
         if "=" not in text:
             return float(text)
-        return {key_type(key): float(value) for key, value in map(_pair, text.split(","))}
+        return {key_type(key.lower()): float(value) for key, value in map(_pair, text.split(","))}
     except (ValueError, argparse.ArgumentTypeError):
         raise argparse.ArgumentTypeError(f"cannot read {text!r}; write it as {examples}") from None
 
@@ -89,4 +122,5 @@ def _cutoff(text: str) -> Any:
 
 
 def _target(text: str) -> Any:
-    return "size" if text in ("size", "n") else _numbers(text, int, "32, 16=32,100=180 or size")
+    named = {"size": "size", "n": "size", "best": "best"}
+    return named.get(text.lower()) or _numbers(text, int, "32, 16=32,100=180, size or best")

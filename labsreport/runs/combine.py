@@ -22,22 +22,31 @@ def combine(parts: Mapping[str, Runs]) -> Runs:
             f"{directions[True]} maximises and {directions[False]} minimises; "
             "read them apart, or give --maximise if the table should maximise"
         )
+    sized = {runs.has_sizes: name for name, runs in parts.items() if len(runs)}
+    if len(sized) == 2:
+        raise InputError(
+            f"{sized[True]} has sizes and {sized[False]} has none; "
+            "name its size with --column size=NAME, or leave sizes out with --column ignore=NAME"
+        )
     table = pd.concat([runs.table for runs in every], ignore_index=True)
     lengths = [len(runs) for runs in every]
     _refuse_repeats(table, np.repeat(list(range(len(every))), lengths), list(parts))
     if table.duplicated(IDENTITY).any():
         table["run"] = run_numbers(table)
     starts = np.cumsum([0, *lengths[:-1]])
-    traces = [
-        runs.traces.set_axis(runs.traces.index + start) for runs, start in zip(every, starts, strict=True)
-    ]
+
+    def traces() -> pd.DataFrame:
+        moved = zip(every, starts, strict=True)
+        return pd.concat([runs.traces.set_axis(runs.traces.index + start) for runs, start in moved])
+
     problems = {runs.problem.name for runs in every}
     return Runs.from_typed(
         table,
-        pd.concat(traces),
+        traces,
         maximise=True in directions,
         problem=problems.pop() if len(problems) == 1 else None,
         record=_merge_records([runs.record for runs in every]),
+        column_roles=[roles for runs in every for roles in runs.column_roles],
         notes=[*(note for runs in every for note in runs.notes), *_processor_notes(every)],
     )
 

@@ -13,8 +13,10 @@ from labsreport.errors import InputError, abridged
 from labsreport.runs.columns import NO_SIZE, STATUSES, VARIABLES, Flags, typed_table, typed_traces
 from labsreport.runs.labs import problem_named
 from labsreport.runs.problem import Problem
-from labsreport.runs.tables.interpret import interpret_traces, standard_table
-from labsreport.runs.tables.outcomes import Cutoff
+from labsreport.runs.tables.interpret import interpret, interpret_traces
+from labsreport.runs.tables.options import Columns, Cutoff, TableOptions
+from labsreport.runs.tables.roles import ColumnRoles
+from labsreport.runs.targets import FIXED_BUDGET_NOTE, Target, with_target
 
 Traces = pd.DataFrame | Callable[[], pd.DataFrame] | None
 
@@ -25,14 +27,14 @@ class _Typed:
 
     table: pd.DataFrame
     traces: Traces
+    column_roles: tuple[ColumnRoles, ...]
 
 
 class Runs:
     """Runs of one or more solvers. Treat it as immutable.
 
-    `table` needs a size and an effort (evaluations or seconds), under any of their usual names;
-    `columns` maps a role to any other name, as in `{"seconds": "t_cpu"}`. A run whose effort is `inf`,
-    `timeout` or empty was stopped at `cutoff`. `name` is the solver of a table that names none.
+    `table` needs an effort (evaluations or seconds) under any of its usual names, and is read as `read_runs`
+    reads a file, with the same arguments. `name` is the solver of a table that names none.
     `traces` has a row an improvement, with a value and an effort, and is indexed by the
     label of its run in `table`.
 
@@ -46,12 +48,14 @@ class Runs:
     Attributes:
         table: a row a run: solver, size, instance, run, seed, objective, target, value, success, status,
             evaluations, seconds, max_evaluations, max_seconds, then any other columns.
-            The effort of a failed run is what it spent.
+            The effort of a failed run is what it spent. Its status is limit (censored there), stuck (it ended
+            by itself) or error. Limits are those stated or evident. Fixed-budget runs have no target.
         traces: a row an improvement, indexed by the row of its run in `table`, in order of effort.
         sizes: facts about sizes, also those not run, indexed by size.
         problem: what is known of the problem; its `name` is "labs", another, or empty.
         maximise: whether a higher value is better.
         notes: sentences to show with every result from these runs.
+        column_roles: for each table that was read, which column played which role.
         record: the reproducibility record.
     """
 
@@ -60,7 +64,12 @@ class Runs:
         table: pd.DataFrame | _Typed,
         traces: pd.DataFrame | None = None,
         *,
-        columns: Mapping[str, str] | None = None,
+        columns: Columns | None = None,
+        statuses: Mapping[str, str] | None = None,
+        units: Mapping[str, str] | None = None,
+        wide: str | None = None,
+        repeats: str | None = None,
+        target: Target | None = None,
         cutoff: Cutoff = None,
         name: str = "solver",
         maximise: bool = False,
@@ -70,14 +79,29 @@ class Runs:
         notes: Iterable[str] = (),
     ) -> None:
         if isinstance(table, pd.DataFrame):
-            standard = standard_table(table, columns or {}, cutoff, name, maximise)
-            table = _Typed(standard, interpret_traces(traces, table.index))
+            options = TableOptions(
+                columns=columns or {},
+                statuses=statuses or {},
+                units=units or {},
+                cutoff=cutoff,
+                wide=wide,
+                repeats=repeats,
+                maximise=maximise,
+                has_target=target is not None,
+            )
+            read = interpret(table, options, name, "the table")
+            traced = interpret_traces(traces, table.index.take(read.table.index))
+            table, notes = _Typed(read.table, traced, (read.column_roles,)), [*notes, *read.notes]
         elif not isinstance(table, _Typed):
             raise InputError(
                 f"Runs takes a pandas DataFrame, not {type(table).__name__}; for a file, use read_runs"
             )
         self.table = typed_table(table.table)
         self._traces = table.traces if callable(table.traces) else typed_traces(table.traces, self.table)
+        if target is not None:
+            judged, decisions = with_target(self.table, self.traces, target, maximise)
+            self.table, notes = typed_table(judged), [*notes, *decisions]
+        self.column_roles = table.column_roles
         self.maximise = maximise
         self.problem = problem if isinstance(problem, Problem) else problem_named(problem)
         self.record = dict(record or {})
@@ -95,12 +119,13 @@ class Runs:
         sizes: pd.DataFrame | None = None,
         record: Mapping[str, Any] | None = None,
         notes: Iterable[str] = (),
+        column_roles: Iterable[ColumnRoles] = (),
     ) -> "Runs":
         """Runs from a table with the standard names, taken at its word. It needs solver, size and status.
 
         `traces` is indexed by row of `table`. A function that gives them is called when they are first used.
         """
-        typed = _Typed(table, traces)
+        typed = _Typed(table, traces, tuple(column_roles))
         return cls(typed, maximise=maximise, problem=problem, sizes=sizes, record=record, notes=notes)
 
     @property
@@ -139,13 +164,15 @@ class Runs:
     def _repr_html_(self) -> str:
         endings = self._endings()
         counts = pd.crosstab(self.table["solver"], endings).reindex(list(self.solvers))
-        counts = counts[[name for name in (*STATUSES, "under way") if name in counts]]
+        counts = counts[[name for name in (*STATUSES, "fixed budget", "under way") if name in counts]]
         table = counts.rename_axis(index=None, columns=None).to_html(max_rows=20) if len(self) else ""
         first, *rest = (f"<p>{escape(line)}</p>" for line in (self.describe(), *self.notes))
         return "\n".join([first, table, *rest])
 
     def _endings(self) -> "pd.Series[str]":
         status = self.table["status"]
+        if self.table["target"].isna().all() and not self.table["success"].any():
+            status = status.mask((status == "limit") & self.table["value"].notna(), "fixed budget")
         return status.mask(self.table["under_way"], "under way") if "under_way" in self.table else status
 
     def describe(self) -> str:
@@ -159,7 +186,7 @@ class Runs:
         elif self.has_sizes:
             text += f" at size {sizes[0]}"
         endings = self._endings().value_counts()
-        failures = endings.drop(["success", "under way"], errors="ignore")
+        failures = endings.drop(["success", "fixed budget", "under way"], errors="ignore")
         kinds = ", ".join(f"{count:,} {status}" for status, count in failures.items())
         text += f"; {failures.sum():,} failed ({kinds})" if kinds else "; none failed"
         if "under way" in endings:
@@ -222,6 +249,13 @@ class Runs:
             runs.record["solvers"] = {new: entries[old] for old, new in new_name.items() if old in entries}
         return runs
 
+    def with_target(self, target: Target) -> "Runs":
+        """These runs judged against a target, as `read_runs` takes it. Times come from the traces."""
+        table, notes = with_target(self.table, self.traces, target, self.maximise)
+        runs = self.with_tables(table, self.traces, notes)
+        runs.notes = tuple(note for note in runs.notes if note != FIXED_BUDGET_NOTE)
+        return runs
+
     def with_notes(self, notes: Iterable[str]) -> "Runs":
         """These runs with further notes."""
         return self.with_tables(self.table, self._traces, notes)
@@ -236,6 +270,7 @@ class Runs:
             sizes=self._sizes,
             record=self.record,
             notes=[*self.notes, *notes],
+            column_roles=self.column_roles,
         )
 
 

@@ -21,7 +21,10 @@ def test_the_options_reach_the_reader_and_the_command_says_what_it_read(cli, tmp
         "export", source, "--out", out, *options.split(), "--encoding", "utf-16", "--json"
     )
     assert (status, json.loads(printed)["runs"]) == (0, 2)
-    assert err == "Read 2 runs of ea at 2 sizes from 10 to 20; 1 failed (1 limit).\n"
+    assert err.splitlines() == [
+        "Read 2 runs of ea at 2 sizes from 10 to 20; 1 failed (1 limit).",
+        "Columns of mine.csv: size from 'vars', value, seconds from 't'.",
+    ]
     assert read_runs(out).table[["seconds", "target"]].to_numpy().tolist() == [[1.5, 10], [60, 20]]
 
 

@@ -37,7 +37,7 @@ def test_current_logs_give_the_reference_hitting_times(shared_data):
     for target in (None, "size"):
         runs = read_runs(shared_data / "runs/ioh-current", target=target)
         assert expected_running_times(runs) == [516 / 14, 1005 / 15, 1804 / 15, 2435 / 13, 3129 / 14]
-        assert (runs.maximise, len(runs.notes)) == (True, target is None)
+        assert (runs.maximise, "their target" in runs.notes[0]) == (True, target is None)
     assert runs.table["evaluations"][:6].tolist() == [50, 36, 24, 28, 100, 15]
 
 
@@ -70,13 +70,13 @@ def test_legacy_logs_that_do_not_state_their_direction(tmp_path):
     (tmp_path / "data/f.dat").write_text(
         '"function evaluation" "current f(x)" "best-so-far f(x)"\n1 2 2\n5 1 2\n7 3 3\n'
     )
-    runs = read_runs(tmp_path)
+    runs = read_runs(tmp_path, target="best")
     assert (runs.maximise, runs.solvers, runs.table["evaluations"].tolist()) == (True, ("a, b",), [7])
 
 
 def test_each_function_has_its_own_instances_and_best_value(tmp_path):
     write_logs(tmp_path)
-    table = read_runs(write_logs(tmp_path, DAT.replace("8 9", "8 90"), function=2)).table
+    table = read_runs(write_logs(tmp_path, DAT.replace("8 9", "8 90"), function=2), target="best").table
     assert table["target"].tolist() == [9, 9, 90, 90]
     assert table["instance"].nunique() == 2
 
@@ -110,7 +110,7 @@ def test_zips_that_are_too_large_or_broken(tmp_path, monkeypatch):
         ({"dat": "1 5\n"}, "line 1.*not a header"),
         ({"algorithm": {}}, "lacks the entry 'name'"),
         ({"scenarios": 3}, "damaged"),
-        ({"scenarios": []}, "no IOHprofiler runs"),
+        ({"scenarios": []}, "no IOHprofiler or COCO runs"),
         (
             {"scenarios": [{"dimension": 9, "path": "../x.dat", "runs": [{"instance": 1, "evals": 1}]}]},
             "missing",
@@ -122,7 +122,7 @@ def test_faults_name_their_place(tmp_path, changes, message):
         read_runs(write_logs(tmp_path, **changes))
 
 
-@pytest.mark.parametrize("target", [{8: 1}, float("nan"), "best"])
+@pytest.mark.parametrize("target", [{8: 1}, float("nan"), "worst"])
 def test_bad_targets(tmp_path, target):
     with pytest.raises(InputError, match="target"):
         read_runs(write_logs(tmp_path), target=target)

@@ -3,7 +3,7 @@ import pytest
 
 from labsreport.errors import InputError
 from labsreport.runs import read_runs
-from labsreport.runs.formats import delimited, layout
+from labsreport.runs.formats import delimited
 
 CLEAN = "solver,size,evaluations,seconds\nŠkoda #1,29,1200000000,0.25\nNA,30,1500,1234.5\n"
 
@@ -59,7 +59,6 @@ def test_files_as_people_save_them(read, text):
         ("n,time\n5,1\n5,0,25\n", "line 3: 3 cells under a header of 2"),
         ("instance,n,time\na,5,1\nTotal,5,1\n", "line 3: .Total. sums up"),
         ("n,time\n#DIV/0!,1\n5,1\n", "line 2, column .n."),
-        ("instance,n,time\n#1,5,1\n", "line 2: this could be a comment or a run"),
         ("n time evals\n5 1\n", "line 2: 2 cells"),
         ("n;time\n5;1.234\n", "line 2, column 'time'.*--decimal"),
         ("n\ttime\n5\t1,234\n", "--decimal"),
@@ -72,7 +71,8 @@ def test_files_as_people_save_them(read, text):
         ("", "no runs"),
         (CLEAN.encode("cp1252"), "--encoding"),
         (CLEAN.encode("utf-16"), "--encoding"),
-        ("# instance,size,time,\na,5,1,2\nb,5,1,\n", "line 3.*padding or a timeout"),
+        ("5,1\n6,2\n", "line 1: .*no header"),
+        ("tool,x,x\nset,a,b\ntask,time,time\nt,1,2\n", "3 header rows"),
     ],
 )
 def test_faults_and_doubts_name_their_place(read, text, message):
@@ -91,9 +91,10 @@ def test_timeouts_among_decimal_commas(read):
 
 def test_the_analyzer_layout_has_a_run_for_each_time(read):
     runs = read("# instance, size, datum (running time)\na.cnf,5,1,,3\nb.cnf,6,4\nc.cnf,6,5,6,\n", cutoff=9)
-    assert runs.table["seconds"].tolist() == [1, 9, 3, 4, 5, 6, 9]
-    assert runs.table["instance"].str[0].sum() == "aaabccc"
-    assert runs.table["run"].tolist() == [0, 1, 2, 0, 0, 1, 2]
+    assert runs.table["seconds"].tolist() == [1, 9, 3, 4, 5, 6]
+    assert runs.table["instance"].str[0].sum() == "aaabcc"
+    assert runs.table["run"].tolist() == [0, 1, 2, 0, 0, 1]
+    assert "padding" in runs.notes[0]
 
 
 def test_walksat_has_the_published_counts_and_medians(shared_data):
@@ -118,9 +119,8 @@ def test_other_json_is_refused(read, text):
         read(text, "a.json")
 
 
-@pytest.mark.parametrize("checker", [delimited, layout])
-def test_too_many_rows_are_refused(read, monkeypatch, checker):
-    monkeypatch.setattr(checker, "MAX_ROWS", 1)
+def test_too_many_rows_are_refused(read, monkeypatch):
+    monkeypatch.setattr(delimited, "MAX_ROWS", 1)
     with pytest.raises(InputError, match="limit of 1"):
         read(CLEAN)
 
@@ -130,7 +130,7 @@ def test_several_files(tmp_path):
     paths[0].write_text("n,time\n5,1\n")
     paths[1].write_text("L;seconds;solved\n5;2,5;no\n")
     runs = read_runs(paths)
-    assert runs.describe() == "2 runs of a, b at size 5; 1 failed (1 limit)"
+    assert runs.describe() == "2 runs of a, b at size 5; 1 failed (1 stuck)"
     assert runs.record["sources"] == ["a.csv", "b.csv"]
     assert read_runs(paths, name="one").table[["solver", "run"]].to_numpy().tolist() == [
         ["one", 0],
@@ -149,7 +149,7 @@ def test_no_run_counts_twice(tmp_path):
 
 
 def test_a_target_judges_final_values(read):
-    assert read("n,time,value\n5,1,3\n5,1,4\n", target=3).table["status"].tolist() == ["success", "limit"]
+    assert read("n,time,value\n5,1,3\n5,1,4\n", target=3).table["success"].tolist() == [True, False]
     with pytest.raises(InputError, match="no values"):
         read("n,time\n5,1\n", target=3)
     with pytest.raises(InputError, match="no traces"):
@@ -182,7 +182,7 @@ def test_the_direction_of_a_table_is_stated_or_questioned(read):
     maximised = "n,time,value,target,solved\n5,1,5,5,1\n5,9,4,5,0\n"
     with pytest.raises(InputError, match="give --maximise"):
         read(maximised)
-    assert read(maximised, maximise=True).notes == ()
+    assert read(maximised, maximise=True).table["success"].tolist() == [True, False]
 
 
 def test_a_limit_near_the_largest_float(read):

@@ -82,7 +82,7 @@ def test_crashes_need_no_effort():
         ({}, {"n": [5], "time": [1], "evals": [1], "cutoff": [1]}, "max_seconds=cutoff"),
         ({}, {"n": [5], "time": ["inf"], "success": [1]}, "row says success"),
         ({}, {"n": [5], "time": [None], "success": [1]}, "no effort"),
-        ({}, {"n": [5], "time": [1], "success": [2]}, "neither true nor false"),
+        ({}, {"n": [5], "time": [1], "success": [2]}, "--status 2=KIND"),
         ({}, {"n": [5], "time": [1], "status": [0]}, "no status"),
         ({}, {"n": [5], "time": ["fast"]}, "'fast' is not a number"),
         ({}, {"n": [5], "time": [-2]}, "negative"),

@@ -18,6 +18,11 @@ _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _TO_PLAIN = {".": str.maketrans("−", "-", "," + _SPACERS), ",": str.maketrans(",−", ".-", "." + _SPACERS)}
 
 
+def is_number(cell: str) -> bool:
+    """With either decimal mark."""
+    return any(map(str.isdigit, cell)) and any(number.fullmatch(cell) for number in _NUMBER.values())
+
+
 def as_number(cell: str, mark: str) -> float | str:
     """The number in a cell. A bound such as `>1,5` comes back as `>1.5`, and any other text as it is."""
     if cell.replace(mark, "", 1).isdecimal():  # the usual case, and much quicker

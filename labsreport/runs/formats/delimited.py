@@ -1,62 +1,65 @@
-"""CSV and TSV files, as spreadsheets and editors save them.
+"""CSV and TSV files, as spreadsheets and editors save them. Each row is split into cells once."""
 
-`layout` picks out the lines that hold runs and remembers their numbers; pandas parses them.
-"""
-
+import csv
 from array import array
 from collections.abc import Iterator, Mapping
-from functools import partial
-from io import BytesIO
-from itertools import accumulate, chain, islice
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from labsreport.errors import InputError
+from labsreport.errors import InputError, abridged
 from labsreport.runs.columns import MAX_ROWS, typed_seeds
-from labsreport.runs.formats.decimals import Sample, as_number, decimal_mark
-from labsreport.runs.formats.layout import Layout, find_layout, records
+from labsreport.runs.formats import esa
+from labsreport.runs.formats.decimals import Sample, as_number, decimal_mark, is_number
+from labsreport.runs.formats.layout import Layout, filled_width, find_layout
 from labsreport.runs.formats.spreadsheet import original_text
-from labsreport.runs.tables.roles import named_roles, role_of
-from labsreport.textfile import open_text, split_cells
+from labsreport.runs.tables.options import Columns
+from labsreport.runs.tables.roles import is_standard, named_columns, role_of
+from labsreport.textfile import COMMENT_MARKS, is_comment, is_filler, open_text, split_cells
 
-_HEAD_LINES = 2_000
-_BATCH = 25_000  # a row number within it fits 16 bits
+_HEAD_ROWS = 2_000
+_BATCH = 25_000  # rows that are Python strings at one time
 _SUMMARIES = ("total", "totals", "grand total", "sum", "average", "mean", "median")
 _COUNTS = ("size", "evaluations", "max_evaluations")
 _NUMBERS = (*_COUNTS, "seconds", "max_seconds", "cutoff", "value", "target", "best_known")
 _LABELS = ("solver", "instance", "seed", "sequence", "prefix", "reason", "problem")
-# Before 3.1, pandas rounds the last digit of a float unless told not to; from 3.1 the option is deprecated.
-_IS_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
-_EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD_PANDAS else {}
+_MISSING = ("", "NA", "NaN", "nan")
+_BOOLEANS = {"true": True, "false": False}
 
-# A batch of one column: its distinct cells, and which of them each row has.
-_Piece = tuple["pd.Series[Any]", NDArray[np.uint16]]
+_Row = tuple[int, list[str]]  # its line, and its cells
 
 
-def read_delimited(
-    path: Path, columns: Mapping[str, str], decimal: str | None, encoding: str
-) -> tuple[pd.DataFrame, "array[int]"]:
-    """The table in a file, and the line that each of its rows came from."""
+def read_delimited(path: Path, columns: Columns, decimal: str | None, encoding: str) -> pd.DataFrame:
+    """The table in a file, indexed by line. `attrs["notes"]` tells of what was passed over."""
     _refuse_too_many_lines(path)
+    commented: list[str] = []
+    padded: list[str] = []
     with open_text(path, encoding) as file:
-        head = list(islice(file, _HEAD_LINES))
+        head = list(islice(file, _HEAD_ROWS))
         layout = find_layout(path, head, columns)
-        first = layout.header.index + 1
-        roles = {name: role_of(name) or name.lower() for name in layout.names}
-        roles |= {name: role for role, name in named_roles(layout.names, columns).items()}
-        decimal = decimal or decimal_mark(_samples(layout, head, roles), layout.header.delimiter)
-        line_numbers = array("Q")
-        rows = records(layout, enumerate(chain(head[first:], file), first + 1), line_numbers)
-        frame = _parse(layout, rows, roles, decimal)
+        rows = _rows(layout, enumerate(chain(head[layout.start :], file), layout.start + 1), commented)
+        if layout.is_esa:
+            rows = esa.one_run_a_row(path, rows, padded)
+        first_rows = list(islice(rows, _HEAD_ROWS))
+        roles = _roles(layout.names, columns)
+        decimal = decimal or decimal_mark(_samples(layout, first_rows, roles), layout.delimiter)
+        frame = _frame(layout, chain(first_rows, rows), roles, decimal)
     if len(frame) > 1 and str(last := frame.iloc[-1, 0]).lower() in _SUMMARIES and last != frame.iloc[-2, 0]:
         raise InputError(
-            f"{path}, line {line_numbers[-1]}: {last!r} sums up the runs, and is not one; remove the row"
+            f"{path}, line {frame.index[-1]}: {last!r} sums up the runs, and is not one; remove the row"
         )
-    return frame, line_numbers
+    skipped = {
+        "Rows that are commented out are not read": commented,
+        "Empty cells that end a row count as padding; write inf for a timeout": padded,
+    }
+    frame.attrs["notes"] = [
+        f"{what} ({path.name}, line {abridged(lines, most=5)})." for what, lines in skipped.items() if lines
+    ]
+    return frame
 
 
 def _refuse_too_many_lines(path: Path) -> None:
@@ -67,67 +70,138 @@ def _refuse_too_many_lines(path: Path) -> None:
                 raise InputError(f"{path} has more lines than the limit of {MAX_ROWS:,}; split it")
 
 
-def _samples(layout: Layout, head: list[str], roles: Mapping[str, str]) -> Iterator[Sample]:
-    line_numbers = array("Q")
-    first = layout.header.index + 1
-    for record in records(layout, enumerate(head[first:], first + 1), line_numbers):
-        for name, cell in zip(layout.names, split_cells(record, layout.header.delimiter), strict=False):
+def _rows(layout: Layout, lines: Iterator[tuple[int, str]], commented: list[str]) -> Iterator[_Row]:
+    """Every line that holds a run. Those that would, but for a comment mark, are added to `commented`."""
+    delimiter, width = layout.delimiter, len(layout.names)
+    separator = None if delimiter == " " else delimiter
+    longest_name = max(layout.header, key=len, default="\0")
+    for number, line in lines:
+        if not line[0].isalnum() and is_filler(line):
+            if not _has_shape_of_row(layout, line):
+                continue
+            if _is_commented_out(layout, line):
+                commented.append(str(number))
+                continue
+        if "\0" in line:
+            raise InputError(f"{layout.path}, line {number}: this is not text; save the file as CSV in UTF-8")
+        if '"' in line:
+            cells = _quoted_cells(layout, number, line, lines)
+        else:
+            cells = line.rstrip("\n").split(separator)
+        if longest_name in line and [cell.strip("\ufeff ") for cell in cells] == layout.header:
+            continue  # the header again, where files were joined
+        if len(cells) != width and not layout.is_esa:
+            cells = _fitted(layout, number, cells, is_cut=line[-1] != "\n")
+        yield number, cells
+
+
+def _has_shape_of_row(layout: Layout, line: str) -> bool:
+    if not is_comment(line) or len(line) > csv.field_size_limit():
+        return False
+    cells = split_cells(line, layout.delimiter)
+    if cells[0] in COMMENT_MARKS and layout.delimiter == " ":
+        del cells[0]
+    fits = layout.is_esa or len(cells) >= len(layout.names) >= filled_width(cells)
+    return fits and any(map(is_number, cells[1:])) and cells[1:] != layout.header[1:]
+
+
+def _is_commented_out(layout: Layout, line: str) -> bool:
+    """The mark is part of a name, as in #SAT, unless a space follows it or the column holds numbers."""
+    text = line.lstrip(' \t"')
+    return text.lstrip("#%/")[:1].isspace() or role_of(layout.names[0]) in _NUMBERS
+
+
+def _quoted_cells(layout: Layout, number: int, line: str, lines: Iterator[tuple[int, str]]) -> list[str]:
+    """The cells of a row that may run on into the following lines."""
+
+    def texts() -> Iterator[str]:
+        yield line.strip(" \n") + "\n" if layout.delimiter == " " else line
+        yield from (text for _, text in lines)
+        raise csv.Error("it is never closed")
+
+    try:
+        return next(csv.reader(texts(), delimiter=layout.delimiter, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(
+            f"{layout.path}, line {number}: a quotation mark runs rows together ({error}); close or remove it"
+        ) from None
+
+
+def _fitted(layout: Layout, number: int, cells: list[str], is_cut: bool) -> list[str]:
+    """A row with as many cells as the header."""
+    place, width, filled = f"{layout.path}, line {number}", len(layout.names), filled_width(cells)
+    if len(cells) < width and is_cut:
+        raise InputError(f"{place}: the file ends in mid-row; complete or remove it")
+    # Spreadsheets leave out empty cells at the end of a row. Between spaces, no cell shows as empty.
+    if filled > width or (len(cells) < width and layout.delimiter == " "):
+        raise InputError(
+            f"{place}: {filled} cells under a header of {width}; correct it, or quote the text in it"
+        )
+    return (cells + [""] * width)[:width]
+
+
+def _roles(names: list[str], columns: Columns) -> dict[str, str]:
+    """What each column seems to be, which decides whether its cells are labels or numbers."""
+    roles = {name: name if is_standard(names) else role_of(name) or name.lower() for name in names}
+    if set(roles.values()).isdisjoint(["evaluations", "seconds"]):  # perhaps a column for each solver
+        roles |= {name: "seconds" for name in names[1:] if not role_of(name)}
+    return roles | {name: role for role, named in named_columns(names, columns).items() for name in named}
+
+
+def _samples(layout: Layout, rows: list[_Row], roles: Mapping[str, str]) -> Iterator[Sample]:
+    for number, cells in rows:
+        for name, cell in zip(layout.names, cells, strict=True):
             if roles[name] in _NUMBERS:
                 yield Sample(
-                    f"{layout.path}, line {line_numbers[-1]}, column {name!r}", cell, roles[name] in _COUNTS
+                    f"{layout.path}, line {number}, column {name!r}", cell.strip(), roles[name] in _COUNTS
                 )
 
 
-def _parse(layout: Layout, rows: Iterator[str], roles: Mapping[str, str], decimal: str) -> pd.DataFrame:
-    """In batches, so that only one batch of cells is ever held as Python strings."""
-    labels = [name for name in layout.names if roles[name] in _LABELS]
-    pieces: dict[str, list[_Piece]] = {name: [] for name in layout.names}
-    while batch := list(islice(rows, _BATCH)):
-        try:
-            frame = pd.read_csv(
-                BytesIO("".join(batch).encode()),
-                sep=layout.header.delimiter,
-                names=layout.names,
-                index_col=False,
-                dtype=dict.fromkeys(labels, object),
-                keep_default_na=False,
-                na_values={
-                    name: [""] if name in labels else ["", "NA", "NaN", "nan"] for name in layout.names
-                },
-                skipinitialspace=True,
-                decimal=decimal,
-                low_memory=False,
-                **_EXACT_FLOATS,
-            )
-        except pd.errors.ParserError:
-            frame = pd.DataFrame()
-        if len(frame) != len(batch):
-            raise InputError(f"{layout.path} has a stray quotation mark, so its rows run together; remove it")
-        for name in layout.names:
-            pieces[name].append(_tidy(frame[name], roles[name], decimal))
-    if not any(pieces.values()):
+def _frame(layout: Layout, rows: Iterator[_Row], roles: Mapping[str, str], decimal: str) -> pd.DataFrame:
+    pieces: dict[str, list[pd.Series[Any]]] = {name: [] for name in layout.names}
+    lines = array("q")
+    while True:
+        batch: list[str] = []  # flat, since a list for each row would keep the garbage collector busy
+        for number, cells in islice(rows, _BATCH):
+            lines.append(number)
+            batch += cells
+        if not batch:
+            break
+        if len(lines) > MAX_ROWS:
+            raise InputError(f"{layout.path} has more runs than the limit of {MAX_ROWS:,}; split it")
+        for place, name in enumerate(layout.names):
+            pieces[name].append(_column(batch[place :: len(layout.names)], roles[name], decimal))
+    if not lines:
         raise InputError(f"{layout.path} has a header but no run below it; add a row for each run")
-    return pd.DataFrame({name: _join(pieces.pop(name)) for name in layout.names}, copy=False)
+    joined = {name: pd.concat(pieces.pop(name), ignore_index=True) for name in layout.names}
+    return pd.DataFrame(joined, copy=False).set_axis(pd.Index(np.asarray(lines), name="line"))
 
 
-def _tidy(column: "pd.Series[Any]", role: str, decimal: str) -> _Piece:
-    """Text without padding and spreadsheet guards, and numbers that pandas left as text as numbers."""
-    codes, found = pd.factorize(column, use_na_sentinel=False)
-    distinct = pd.Series(found)
-    if role == "seed":
-        distinct = typed_seeds(distinct)
-    elif not pd.api.types.is_numeric_dtype(distinct):
-        read = partial(as_number, mark=decimal) if role in _NUMBERS else original_text
-        distinct = pd.Series([read(cell.strip()) if type(cell) is str else cell for cell in found.tolist()])
-    return distinct, codes.astype(np.uint16)
+def _column(texts: list[str], role: str, decimal: str) -> "pd.Series[Any]":
+    """Numbers as numbers, and text without padding or spreadsheet guards."""
+    cells = np.array(texts, object)
+    if (
+        role not in _LABELS
+        and "_" not in (joined := "".join(texts))
+        and (decimal == "." or "." not in joined)
+    ):
+        for kind in (np.int64, np.float64):  # the usual case, and much quicker
+            with suppress(ValueError, OverflowError):
+                return pd.Series(cells.astype(kind))
+    codes, found = pd.factorize(cells)
+    stripped = [text.strip() for text in found.tolist()]
+    if role in _LABELS:
+        distinct = pd.Series([original_text(text) or np.nan for text in stripped])
+        distinct = typed_seeds(distinct) if role == "seed" else distinct
+    else:
+        distinct = pd.Series(_values(stripped, role in _NUMBERS, decimal))
+    return pd.Series(distinct.array.take(codes), dtype=distinct.dtype, copy=False)
 
 
-def _join(pieces: list[_Piece]) -> "pd.Series[Any]":
-    column = pd.concat([distinct for distinct, _ in pieces], ignore_index=True)
-    if len(column) == sum(len(codes) for _, codes in pieces):  # no cell repeats, so it is already in order
-        return column
-    starts = accumulate((len(distinct) for distinct, _ in pieces), initial=0)
-    rows = np.concatenate(
-        [codes + np.int64(start) for (_, codes), start in zip(pieces, starts, strict=False)]
-    )
-    return pd.Series(column.array.take(rows), dtype=column.dtype, copy=False)
+def _values(texts: list[str], is_numeric: bool, decimal: str) -> list[Any]:
+    numbers = [np.nan if text in _MISSING else as_number(text, decimal) for text in texts]
+    if is_numeric or not any(isinstance(number, str) for number in numbers):
+        return numbers
+    if all(text in _MISSING or text.lower() in _BOOLEANS for text in texts):
+        return [_BOOLEANS.get(text.lower(), np.nan) for text in texts]
+    return [np.nan if text in _MISSING else original_text(text) for text in texts]

@@ -1,6 +1,7 @@
-"""Reads IOHprofiler logs, current and legacy, from a folder or a zip."""
+"""Reads IOHprofiler logs, current and legacy, and COCO's, from a folder or a zip."""
 
 import io
+import json
 import posixpath
 import zipfile
 import zlib
@@ -15,9 +16,9 @@ import numpy as np
 import pandas as pd
 
 from labsreport.errors import InputError
-from labsreport.runs.columns import run_numbers
 from labsreport.runs.combine import combine
 from labsreport.runs.formats.ioh_logs import Scenario, current_scenarios, legacy_scenarios, read_dat
+from labsreport.runs.formats.ioh_runs import CONFIGURATION, PRECISION
 from labsreport.runs.formats.json_export import from_document, parse_json, well_formed
 from labsreport.runs.runs import Runs
 
@@ -58,8 +59,8 @@ def _files(path: Path) -> Iterator[_Files]:
         raise InputError(f"{path} cannot be unpacked ({error}); make the zip again") from None
 
 
-def read_ioh(path: Path) -> Runs:
-    """The runs in a folder, a zip or one index file. Those from other programs have no target yet."""
+def read_logs(path: Path) -> Runs:
+    """The runs in a folder, a zip or one index file. Those of other programs still need `finish_logs`."""
     parts = {}
     rows: list[int] = []
     with _files(path) as files:
@@ -78,12 +79,12 @@ def read_ioh(path: Path) -> Runs:
                     rows += map(int, own["rows"]) if own else []
     if not parts:
         raise InputError(
-            f"{path} holds no IOHprofiler runs (no .json or .info index); to read tables, name the files"
+            f"{path} holds no IOHprofiler or COCO runs (no .json or .info index); for tables, name the files"
         )
     runs = combine(parts)
     if len(set(rows)) == len(rows) == len(runs):
         return _reordered(runs, np.argsort(rows))
-    return runs if rows else _with_instance_names(runs)
+    return runs
 
 
 def is_index(document: object) -> bool:
@@ -95,24 +96,27 @@ def _read_runs(files: _Files, name: str, scenarios: list[Scenario], own: dict[st
     for scenario in scenarios:
         relative = posixpath.join(posixpath.dirname(name), scenario.data_file.replace("\\", "/"))
         by_file[posixpath.normpath(relative)].append(scenario)
-    records: list[tuple[str, int, str, str, float]] = []
-    logs = []
+    records: list[tuple[Any, ...]] = []
+    logs, notes = [], []
     for data_file, group in by_file.items():
         if data_file not in files.names:
             raise InputError(
                 f"{files.place(name)} lists {data_file}, which is missing; copy the whole folder"
             )
-        with well_formed(files.place(data_file)), files.open(data_file) as file:
-            log, count = read_dat(files.place(data_file), file)
         listed = sum(len(scenario.lengths) for scenario in group)
-        if count != listed:
+        with well_formed(files.place(data_file)), files.open(data_file) as file:
+            log, count = read_dat(files.place(data_file), file, listed)
+        if count == listed + 1:
+            log = log[log.index < listed]
+            notes.append(f"The last run in {data_file} is still going or was cut off, and is left out.")
+        elif count != listed:
             raise InputError(
                 f"{files.place(data_file)} has {count} runs, but {name} lists {listed}; make them agree"
             )
         logs.append(log.set_axis(log.index + len(records)))
         for each in group:
             records += [
-                (each.solver, each.size, each.function, *run)
+                (each.solver, json.dumps(each.configuration), each.size, each.function, each.precision, *run)
                 for run in zip(each.instances, each.lengths, strict=True)
             ]
     log = pd.concat(logs)
@@ -123,14 +127,16 @@ def _read_runs(files: _Files, name: str, scenarios: list[Scenario], own: dict[st
     traces = _improvements(log, maximise)
     if own:
         return from_document(own, traces.drop(own["untraced"], errors="ignore"))
-    table = pd.DataFrame(records, columns=["solver", "size", "function", "instance", "evaluations"])
+    table = pd.DataFrame(
+        records, columns=["solver", CONFIGURATION, "size", "function", PRECISION, "instance", "evaluations"]
+    )
     table["evaluations"] = np.fmax(
         table["evaluations"], log["evaluations"].groupby(level=0).max().reindex(table.index)
     )
     table["value"] = traces["value"].groupby(level=0).last()
-    table["status"] = "limit"
+    table["status"] = "success"
     problem = scenarios[0].function if table["function"].nunique() == 1 else None
-    return Runs.from_typed(table, traces, maximise=maximise, problem=problem)
+    return Runs.from_typed(table, traces, maximise=maximise, problem=problem, notes=notes)
 
 
 def _improvements(log: pd.DataFrame, maximise: bool) -> pd.DataFrame:
@@ -138,17 +144,6 @@ def _improvements(log: pd.DataFrame, maximise: bool) -> pd.DataFrame:
     log = log[np.isfinite(log["value"])]
     best = (log["value"] if maximise else -log["value"]).groupby(level=0).cummax()
     return pd.DataFrame(log[best.groupby(level=0).diff().to_numpy() != 0])
-
-
-def _with_instance_names(runs: Runs) -> Runs:
-    """Instance 1 of one function is not instance 1 of another, and a lone instance needs no name."""
-    table = runs.table.copy()
-    if table["function"].nunique() > 1:
-        table["instance"] = table["function"] + "/" + table["instance"]
-    elif table["instance"].nunique() == 1:
-        table["instance"] = ""
-    table["run"] = run_numbers(table)
-    return Runs.from_typed(table, runs.traces, maximise=runs.maximise, problem=runs.problem.name)
 
 
 def _reordered(runs: Runs, order: Any) -> Runs:

@@ -1,9 +1,13 @@
-"""The three kinds of file in IOHprofiler logs: a JSON or a legacy .info index, and .dat traces."""
+"""The three kinds of file in IOHprofiler logs: a JSON or a legacy .info index, and .dat traces.
+
+The legacy layout is COCO's, so its logs are read here too.
+"""
 
 import re
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,18 +24,24 @@ class Scenario:
     """The runs of one algorithm on one function at one dimension."""
 
     solver: str
+    configuration: dict[str, str]
     function: str
     size: int
     maximise: bool | None  # legacy logs need not say
     data_file: str
     instances: list[str]
     lengths: list[float]  # in evaluations
+    precision: float = np.nan  # COCO's target
 
 
 def current_scenarios(index: dict[str, Any]) -> list[Scenario]:
+    configuration = {"info": str(index["algorithm"].get("info", ""))}
+    for attribute in index.get("experiment_attributes", []):
+        configuration |= {key: str(value) for key, value in attribute.items()}
     return [
         Scenario(
             solver=str(index["algorithm"]["name"]),
+            configuration=configuration,
             function=f"f{index['function_id']} {index['function_name']}",
             size=int(scenario["dimension"]),
             maximise=bool(index["maximization"]),
@@ -61,19 +71,21 @@ def legacy_scenarios(name: str, lines: Iterable[str]) -> list[Scenario]:
         stated = settings.get("maximization", "T" if settings.get("suite") == "PBO" else None)
         scenarios.append(
             Scenario(
-                solver=settings["algId"],
+                solver=settings["algId"] or Path(name).parent.name,
+                configuration={"info": settings.get("algInfo", "")},
                 function=f"f{settings['funcId']} {settings.get('funcName', '')}".strip(),
                 size=int(settings["DIM"]),
                 maximise=None if stated is None else stated.upper() in ("T", "TRUE", "1"),
                 data_file=data_file,
                 instances=[run[1] for run in runs],
                 lengths=[float(run[2]) for run in runs],
+                precision=float(settings.get("Precision", "nan")),
             )
         )
     return scenarios
 
 
-def read_dat(name: str, lines: Iterable[str]) -> tuple[pd.DataFrame, int]:
+def read_dat(name: str, lines: Iterable[str], listed: int) -> tuple[pd.DataFrame, int]:
     """The rows of a .dat file, indexed by run from 0, and the number of runs. A header starts each run."""
     starts: list[int] = []
     evaluations, seconds, values = array("d"), array("d"), array("d")
@@ -82,6 +94,8 @@ def read_dat(name: str, lines: Iterable[str]) -> tuple[pd.DataFrame, int]:
         cells = line.replace(",", ".").split()
         if not cells or cells[0][0] == "#":
             continue
+        if line[-1] != "\n" and len(starts) > listed:  # a run that is still being written
+            break
         if not cells[0][0].isdigit() or not starts:
             if line != header:
                 header = line
@@ -109,8 +123,14 @@ def read_dat(name: str, lines: Iterable[str]) -> tuple[pd.DataFrame, int]:
 
 def _dat_columns(place: str, header: str) -> tuple[int, int]:
     """Where the untransformed value is, and where the seconds are (0 if nowhere)."""
+    if header.startswith("%"):
+        names = [name.strip() for name in header.split("|")]
+        if best := [at for at, name in enumerate(names) if name.startswith("best noise-free fitness - Fopt")]:
+            return best[0], 0
     names = [name.strip('"') for name in re.findall(r'"[^"]*"|\S+', header)]
     for value in ("raw_y", "best-so-far f(x)"):
         if value in names[1:]:
             return names.index(value), names.index("seconds") if "seconds" in names else 0
-    raise InputError(f"{place}: {header.strip()[:40]!r} is not a header with raw_y or 'best-so-far f(x)'")
+    raise InputError(
+        f"{place}: {header.strip()[:40]!r} is not a header of IOHprofiler or of COCO's single objectives"
+    )

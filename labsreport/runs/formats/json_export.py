@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from labsreport.errors import InputError
-from labsreport.runs.columns import TRACE_VALUES
+from labsreport.runs.columns import NO_SIZE, TRACE_VALUES
 from labsreport.runs.runs import Runs
 from labsreport.runs.tables.cells import CellError
 
@@ -27,7 +27,7 @@ def to_document(runs: Runs) -> dict[str, Any]:
         "notes": list(runs.notes),
         "record": runs.record,
         "sizes": None if runs.problem.name == "labs" else _to_columns(runs.sizes.reset_index(names="size")),
-        "runs": _to_columns(runs.table),
+        "runs": _to_columns(runs.table if runs.has_sizes else runs.table.assign(size=np.nan)),
         "traces": _to_columns(runs.traces[TRACE_VALUES].reset_index(names="row")),
     }
 
@@ -38,7 +38,7 @@ def from_document(document: dict[str, Any], traces: pd.DataFrame | None = None) 
         raise InputError(f"format version {document['version']!r} is not {VERSION}; upgrade labsreport")
     sizes = document["sizes"]
     return Runs.from_typed(
-        _from_columns(document["runs"]),
+        _from_columns(document["runs"]).fillna({"size": NO_SIZE}),
         _from_columns(document["traces"]).set_index("row") if traces is None else traces,
         problem=document["problem"],
         maximise=bool(document["maximise"]),

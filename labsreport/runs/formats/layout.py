@@ -1,130 +1,162 @@
-"""Which lines of a text file hold runs: below a header, or in the Empirical Scaling Analyzer's layout."""
+"""Where the rows of a text table begin, what separates their cells, and what its columns are called."""
 
+import csv
 import re
-from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from labsreport.errors import InputError
-from labsreport.runs.columns import MAX_ROWS, VARIABLES
+from labsreport.runs.columns import VARIABLES
+from labsreport.runs.formats import esa
+from labsreport.runs.formats.decimals import is_number
 from labsreport.runs.formats.spreadsheet import original_text
-from labsreport.runs.tables.roles import named_roles, role_of
-from labsreport.textfile import DELIMITERS, Header, find_header, is_filler, split_cells
+from labsreport.runs.tables.options import Columns
+from labsreport.runs.tables.roles import named_columns, role_of
+from labsreport.runs.tables.words import Said, status_word
+from labsreport.textfile import COMMENT_MARKS, DELIMITERS, is_comment, is_filler, split_cells
+
+_HEADER_WITHIN = 200  # lines
 
 
 @dataclass(frozen=True)
 class Layout:
+    """`start` counts the lines above the first row. `header` is the file's own, or empty."""
+
     path: Path
-    header: Header
+    delimiter: str
+    start: int
+    header: list[str]
     names: list[str]
-    times_per_row: int  # the most in any of the first rows, in the Scaling Analyzer's layout; else 0
+    is_esa: bool = False
 
 
-def find_layout(path: Path, head: list[str], columns: Mapping[str, str]) -> Layout:
-    def is_header(names: list[str]) -> bool:
-        roles = {*map(role_of, names), *named_roles(names, columns)}
-        return ("size" in roles and not roles.isdisjoint(VARIABLES)) or _is_analyzer_header(names)
+@dataclass(frozen=True)
+class _Line:
+    index: int
+    delimiter: str
+    cells: list[str]
+    is_comment: bool
 
-    header = find_header(head, is_header) or _likeliest_header(path, head)
-    names = [original_text(name) for name in header.names]
-    while names and not names[-1]:
-        names.pop()
-    if header.is_commented and _is_analyzer_header(names):
-        rows = (
-            split_cells(line, header.delimiter) for line in head[header.index + 1 :] if not is_filler(line)
-        )
-        effort = names[2] if role_of(names[2]) or names[2] in columns.values() else "seconds"
-        return Layout(path, header, ["instance", "size", effort], max([3, *map(_filled_width, rows)]) - 2)
+
+def find_layout(path: Path, head: list[str], columns: Columns) -> Layout:
+    """The layout of a file that begins with the lines `head`."""
+    head = head[:_HEADER_WITHIN]
+    header = _named_header(head, columns) or _first_full_line(path, head)
+    if _is_row(header.cells):
+        return _without_header(path, header)
+    names = [original_text(name) for name in header.cells[: filled_width(header.cells)]]
+    start = header.index + 1
+    if header.is_comment and esa.is_header(names):
+        effort = names[2] if role_of(names[2]) or any(named_columns(names[2:], columns).values()) else "time"
+        return Layout(path, header.delimiter, start, header.cells, ["instance", "size", effort], is_esa=True)
     names = [name or f"column {place}" for place, name in enumerate(names, 1)]
     for name, count in Counter(names).items():
         if count > 1:
-            raise InputError(f"{path}, line {header.index + 1}: two columns are named {name!r}; rename one")
-    return Layout(path, header, names, 0)
+            _refuse_stacked_headers(path, head, header.delimiter)
+            raise InputError(f"{path}, line {start}: two columns are named {name!r}; rename one")
+    return Layout(path, header.delimiter, start, header.cells, names)
 
 
-def _is_analyzer_header(names: list[str]) -> bool:
-    """Instance, size, and then only run times."""
-    names = [name.lower() for name in names if name]
-    if len(names) < 3 or "instance" not in names[0] or "size" not in names[1]:
-        return False
-    stems = {re.sub(r"[\d\W_]", "", name) for name in names[2:]} - {""}
-    return len(stems) == 1 and ("time" in names[2] or role_of(names[2]) in VARIABLES)
+def is_effort(cell: str) -> bool:
+    return is_number(cell) or cell.lower() == "inf" or status_word(cell) >= Said.FAILED
 
 
-def _likeliest_header(path: Path, head: list[str]) -> Header:
-    """The first line as wide as the rows, so that the complaint about its names can list them."""
-    rows = [(index, line) for index, line in enumerate(head[:50]) if not is_filler(line)]
-    if not rows:
-        raise InputError(f"{path} holds no runs; it needs a header, then a row for each run")
-    delimiter = max(DELIMITERS, key=lambda each: sum(each in line for _, line in rows))
-    widths = [_filled_width(split_cells(line, delimiter)) for _, line in rows]
-    index, line = rows[widths.index(max(widths))]
-    return Header(index, delimiter, split_cells(line, delimiter), is_commented=False)
+def filled_width(cells: list[str]) -> int:
+    return max((place for place, cell in enumerate(cells, 1) if cell.strip()), default=0)
 
 
-def _filled_width(cells: list[str]) -> int:
-    return max((place for place, cell in enumerate(cells, 1) if cell), default=0)
+def _is_row(cells: list[str]) -> bool:
+    """Whether a line holds numbers, and names at most in its first cell."""
+    figures = [cell for cell in cells[1:] if cell] or cells[:1]
+    return all(map(is_effort, figures)) and any(map(is_number, cells))
 
 
-def records(layout: Layout, lines: Iterator[tuple[int, str]], line_numbers: "array[int]") -> Iterator[str]:
-    """The text of each run, with as many cells as the header. Appends its line to `line_numbers`."""
-    delimiter, width = layout.header.delimiter, len(layout.names)
-    longest_name = max(layout.header.names, key=len)
-    starts_with_label = role_of(layout.names[0]) in ("solver", "instance", "run")
-    opens_quote = re.compile(rf'(?:^|[{delimiter}]) *"(?:[^"]|"")*+$')
-    for number, line in lines:
-        if not line[0].isalnum() and is_filler(line):
-            if starts_with_label and re.match('"?#[0-9]', line) and line.count(delimiter) == width - 1:
-                raise InputError(
-                    f"{layout.path}, line {number}: this could be a comment or a run; "
-                    "write '# ' for a comment, or put an apostrophe before the name"
-                )
+def _named_header(head: list[str], columns: Columns) -> _Line | None:
+    """The line that names an effort and another role.
+
+    A title or a comment can use the same words. So a line split by spaces yields to one with a real
+    delimiter, a comment to a plain line, and an earlier line to the one that directly follows it.
+    """
+    found: dict[tuple[bool, bool], _Line] = {}
+    for line in _split_every_way(head):
+        named = {role for role, headers in named_columns(line.cells, columns).items() if headers}
+        roles = {*map(role_of, line.cells), *named} - {None}
+        if not ((len(roles) > 1 and not roles.isdisjoint(VARIABLES)) or esa.is_header(line.cells)):
             continue
-        if "\0" in line:
-            raise InputError(f"{layout.path}, line {number}: this is not text; save the file as CSV in UTF-8")
-        if '"' in line and line.count('"') % 2 and opens_quote.search(line):
-            line += "".join(_until_closing_quote(lines, f"{layout.path}, line {number}"))
-        if longest_name in line and split_cells(line.lstrip("\ufeff"), delimiter) == layout.header.names:
-            continue  # the header again, where files were joined
-        if line.count(delimiter) == width - 1 and line[-1] == "\n" and delimiter != " ":
-            line_numbers.append(number)
-            yield line
-        else:
-            row = split_cells(line, delimiter)
-            if len(row) < width and line[-1] != "\n":
-                raise InputError(
-                    f"{layout.path}, line {number}: the file ends in mid-row; complete or remove it"
-                )
-            for cells in _fit_to_header(layout, number, row):
-                line_numbers.append(number)
-                yield delimiter.join('"{}"'.format(cell.replace('"', '""')) for cell in cells) + "\n"
-        if len(line_numbers) > MAX_ROWS:
-            raise InputError(f"{layout.path} has more runs than the limit of {MAX_ROWS:,}; split it")
+        if any(map(is_number, line.cells)) and not line.cells[0][:1].isalpha():
+            continue
+        below = next((each for each in head[line.index + 1 :] if not is_filler(each)), None)
+        if below and not esa.is_header(line.cells) and not _heads(line, below):
+            continue
+        rank = (line.delimiter == " ", line.is_comment)
+        if rank not in found or all(map(is_filler, head[found[rank].index + 1 : line.index])):
+            found[rank] = line
+    return found[min(found)] if found else None
 
 
-def _until_closing_quote(lines: Iterable[tuple[int, str]], place: str) -> Iterator[str]:
-    for _, line in lines:
-        yield line
-        if line.count('"') % 2:
-            return
-    raise InputError(f"{place}: a quotation mark is never closed; close or remove it")
+def _heads(line: _Line, below: str) -> bool:
+    """A sentence or a comment is a header only if a row of its width follows."""
+    if line.delimiter != " " and not line.is_comment:
+        return True
+    cells = split_cells(below, line.delimiter)
+    return len(cells) >= filled_width(line.cells) >= filled_width(cells) and any(map(is_effort, cells))
 
 
-def _fit_to_header(layout: Layout, number: int, cells: list[str]) -> list[list[str]]:
-    """The runs in a row that may have more or fewer cells than the header."""
-    place, width, filled = f"{layout.path}, line {number}", len(layout.names), _filled_width(cells)
-    if layout.times_per_row and len(cells) > width:
-        times = cells[2 : max(filled, 2 + layout.times_per_row)]
-        if len(times) > 1 and not times[-1] and not layout.header.names[-1]:
-            raise InputError(
-                f"{place}: its empty last cell could be padding or a timeout; remove it, or write inf"
-            )
-        return [[*cells[:2], time] for time in times]
-    # Spreadsheets leave out empty cells at the end of a row. Between spaces, no cell shows as empty.
-    if filled > width or (len(cells) < width and layout.header.delimiter == " "):
+def _split_every_way(head: list[str]) -> Iterator[_Line]:
+    for index, text in enumerate(head):
+        # Rows of numbers are most lines, and never a header.
+        if len(text) > csv.field_size_limit() or not re.search(r"[^\W\d_eE]", text):
+            continue
+        for delimiter in DELIMITERS:
+            if delimiter in text.strip():
+                cells = split_cells(text, delimiter)
+                if is_comment(text):
+                    cells = cells[1:] if cells[0] in COMMENT_MARKS and delimiter == " " else cells
+                    cells[0] = cells[0].lstrip("#%/ ")
+                yield _Line(index, delimiter, cells, is_comment(text))
+
+
+def _first_full_line(path: Path, head: list[str]) -> _Line:
+    """The first line that is as wide as the rows, which a title is not."""
+    lines = [(index, text) for index, text in enumerate(head) if not is_filler(text)]
+    if not lines:
+        raise InputError(f"{path} holds no runs; it needs a header, then a row for each run")
+    last = [text.strip() for _, text in lines[len(lines) // 2 :]]
+    usual = (each for each in DELIMITERS if 2 * sum(each in text for text in last) > len(last))
+    delimiter = next(usual, "\t")
+    rows = [_Line(index, delimiter, split_cells(text, delimiter), False) for index, text in lines]
+    first_row = next((place for place, row in enumerate(rows) if any(map(is_number, row.cells))), 0)
+    above = rows[first_row - 1] if first_row else None
+    if above is None or filled_width(above.cells) < filled_width(rows[first_row].cells):
+        return rows[first_row]
+    if all(map(is_effort, above.cells)):  # a list of times that begins with timeouts
+        return next(row for row in rows if all(map(is_effort, row.cells)))
+    is_title = len(above.cells) == 1 and " " in above.cells[0] and not role_of(above.cells[0])
+    return rows[first_row] if is_title and "(" not in above.cells[0] else above
+
+
+def _without_header(path: Path, row: _Line) -> Layout:
+    if filled_width(row.cells) == 1:
+        return Layout(path, row.delimiter, row.index, [], ["time"])
+    if esa.is_row(row.cells):
+        return Layout(path, row.delimiter, row.index, [], ["instance", "size", "time"], is_esa=True)
+    raise InputError(
+        f"{path}, line {row.index + 1}: this is a row of numbers with no header above it; "
+        "add a line that names the columns, such as size,seconds"
+    )
+
+
+def _refuse_stacked_headers(path: Path, head: list[str], delimiter: str) -> None:
+    rows = (split_cells(text, delimiter) for text in head if not is_filler(text))
+    count = 0
+    for cells in rows:
+        if any(map(is_number, cells[1:])):
+            break
+        count += filled_width(cells) > 1
+    if count > 1:
         raise InputError(
-            f"{place}: {filled} cells under a header of {width}; correct it, or quote the text in it"
+            f"{path} has {count} header rows, as BenchExec's tables do, and only one can be read; "
+            "give it one header and a row for each run, or a single column of times for each solver"
         )
-    return [(cells + [""] * width)[:width]]

@@ -1,4 +1,4 @@
-"""What the cells of a table of runs mean: numbers, labels, and words for how a run ended."""
+"""The cells of a user's table as numbers, labels and efforts."""
 
 import re
 from collections.abc import Mapping
@@ -9,21 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from labsreport.errors import InputError
-from labsreport.runs.columns import STATUSES, Flags, Floats
+from labsreport.runs.columns import Flags, Floats
+from labsreport.runs.tables.words import Said, Sayings, status_word, word
 
-_BLANK = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"}
-_WORDS = {
-    "success": "success successful succeeded solved ok sat unsat satisfiable unsatisfiable optimal found",
-    "limit": "limit timeout timedout to tl tle timelimit cutoff censored unsolved fail failed failure dnf",
-    "stuck": "stuck",
-    "error": "error crash crashed memout oom wrong",
-}
-STATUS_WORDS = {word: status for status, words in _WORDS.items() for word in words.split()}
-# Spreadsheets translate TRUE and FALSE into the language of their menus.
-TRUTH_WORDS = {
-    **dict.fromkeys(["1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero"], True),
-    **dict.fromkeys(["0", "false", "f", "no", "n", "falsch", "faux", "falso"], False),
-}
+_BOUND = re.compile(r"(?:>=?|≥) *(\d*\.?\d+(?:e[-+]?\d+)?)")
 
 
 class CellError(InputError):
@@ -44,28 +33,6 @@ def refuse(column: "pd.Series[Any]", bad: Flags, complaint: str) -> None:
         cell = column.iloc[row]
         shown = "an empty cell" if pd.isna(cell) is True or str(cell).strip() == "" else repr(str(cell)[:40])
         raise CellError(row, str(column.name), f"{shown} {complaint}")
-
-
-def word(cell: object) -> str:
-    """A cell without case, spaces or punctuation between letters; '' for every way of saying 'no entry'."""
-    text = str(cell).strip().lower()
-    if text in _BLANK:
-        return ""
-    return re.sub(r"(?<=[a-z])[\s_/.-]+|(?<=^[01])[.,]0+$", "", text)
-
-
-def words(column: "pd.Series[Any]") -> "pd.Categorical[str]":
-    """`word` of every cell, worked out once for each distinct one."""
-    codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    return pd.Categorical([word(cell) for cell in distinct]).take(codes)
-
-
-def look_up(column: "pd.Series[Any]", meanings: Mapping[str, int], complaint: str) -> NDArray[np.int8]:
-    """The meaning of every cell. A cell that has none is refused."""
-    said = words(column)
-    found = np.array([meanings.get(each, -1) for each in said.categories], np.int8).take(said.codes)
-    refuse(column, found < 0, complaint)
-    return found
 
 
 def labels(column: "pd.Series[Any]") -> "pd.Series[str]":
@@ -96,24 +63,26 @@ def whole_numbers(column: "pd.Series[Any]", low: int) -> NDArray[np.int64]:
     return values.astype(np.int64)
 
 
-def efforts(column: "pd.Series[Any]") -> tuple[Floats, NDArray[np.int8]]:
-    """A column of run times: the numbers, and the index in STATUSES of what each cell says of its run.
+def efforts(column: "pd.Series[Any]", own: Mapping[str, int]) -> tuple[Floats, Sayings]:
+    """A column of run times: the numbers, and what each cell says of its run. `own` has the user's words.
 
-    `inf`, `-1` and `timeout` give (NaN, limit), `>3600` gives (3600, limit), `crashed` gives (NaN, error).
-    A number or an empty cell says nothing against the run, and gives success.
+    `inf`, `-1` and `timeout` give (NaN, LIMIT), `>3600` gives (3600, LIMIT), `crashed` gives (NaN, ERROR).
     """
     values, is_other = _convert(column)
     said = np.zeros(len(column), np.int8)
-    limit = STATUSES.index("limit")
     if is_other.any():
-        texts = pd.Series(words(column[is_other]), dtype=str).replace("∞", "timeout")
-        bounds = pd.to_numeric(texts.str.extract(r"^(?:>=?|≥)(.+)$")[0], errors="coerce")
-        meanings = texts.map({word: STATUSES.index(status) for word, status in STATUS_WORDS.items()})
-        values[is_other] = bounds
-        said[is_other] = meanings.fillna(bounds.notna() * limit)
+        codes, texts = pd.factorize(column[is_other])
+        bounds = [_BOUND.fullmatch(str(text).strip().lower()) for text in texts]
+        values[is_other] = np.take([float(bound[1]) if bound else np.nan for bound in bounds], codes)
+        said[is_other] = np.take([own.get(word(text), status_word(text)) for text in texts], codes)
+        said[is_other & ~np.isnan(values)] = Said.LIMIT
     never = (values == np.inf) | (values == -1)
-    values[never], said[never] = np.nan, limit
-    refuse(column, is_other & (said == 0), "is not a number; write a number, or 'timeout' for a failed run")
+    values[never], said[never] = np.nan, Said.LIMIT
+    refuse(
+        column,
+        is_other & (said < Said.FAILED),
+        "is not a number; correct it or, if it marks a failure, give --status WORD=limit or WORD=error",
+    )
     refuse(column, values < 0, "is negative; write the effort spent, or 'timeout' for a failed run")
     return values, said
 

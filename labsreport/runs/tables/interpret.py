@@ -1,67 +1,160 @@
-"""Brings any table of runs, and its traces, into the standard form."""
+"""Brings a user's table, and its traces, into the standard columns, and accounts for every row and column."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from labsreport.errors import InputError
-from labsreport.runs.columns import IDENTITY, MAX_ROWS, NO_SIZE, TRACE_VALUES, VARIABLES, Floats, run_numbers
-from labsreport.runs.tables import cells
-from labsreport.runs.tables.outcomes import Cutoff, settle_outcomes
-from labsreport.runs.tables.roles import assign_roles
+from labsreport.errors import InputError, abridged
+from labsreport.runs.columns import (
+    MAX_ROWS,
+    NO_SIZE,
+    STANDARD_COLUMNS,
+    TRACE_VALUES,
+    VARIABLES,
+    Floats,
+    run_numbers,
+)
+from labsreport.runs.endings import FAILED, NEAR_LIMIT, decide_endings
+from labsreport.runs.tables import cells, doubts
+from labsreport.runs.tables.limits import Given
+from labsreport.runs.tables.options import TableOptions
+from labsreport.runs.tables.outcomes import read_outcomes
+from labsreport.runs.tables.roles import (
+    IGNORE,
+    OUTCOME_ROLES,
+    ColumnRoles,
+    assign_roles,
+    is_standard,
+    named_columns,
+    require_roles,
+    with_joined_columns,
+)
+from labsreport.runs.tables.wide import solver_columns, stacked
+from labsreport.runs.tables.words import Said
+
+_STATUS_OF_SAID = pd.Index(["success", "success", FAILED, "limit", "stuck", "error"], dtype=str)
 
 
-def standard_table(
-    frame: pd.DataFrame, columns: Mapping[str, str], cutoff: Cutoff, solver: str, maximise: bool
-) -> pd.DataFrame:
-    """The standard columns, followed by the user's others."""
+@dataclass(frozen=True)
+class Interpreted:
+    """`table` has the standard columns and then the user's others. Its index is each run's source row."""
+
+    table: pd.DataFrame
+    column_roles: ColumnRoles
+    notes: list[str]
+
+
+def interpret(frame: pd.DataFrame, options: TableOptions, solver: str, source: str) -> Interpreted:
+    """Read a table whose runs are of `solver` unless it names theirs. Raises an InputError to ask."""
+    frame = with_joined_columns(frame.reset_index(drop=True), options.columns)
+    roles = assign_roles(frame, options.columns)
+    shown = {}
+    if solvers := solver_columns(frame, roles, options):
+        variable = options.wide or "seconds"
+        frame, roles[variable] = stacked(frame, solvers, options)
+        roles["solver"] = "solver"
+        shown = {"solver": "the header", variable: abridged([str(header) for header in solvers])}
     if len(frame) > MAX_ROWS:
         raise InputError(
             f"{len(frame):,} runs are more than the limit of {MAX_ROWS:,}; analyse a part of them"
         )
-    frame = frame.reset_index(drop=True)
-    roles = assign_roles(frame, columns)
+    require_roles(frame, roles, options)
+    places = frame.index.to_numpy()
+    try:
+        table, notes = _standard_table(frame.reset_index(drop=True), roles, options, solver)
+    except cells.CellError as error:
+        raise cells.CellError(int(places[error.row]), error.column, error.complaint) from None
+    played = {role: str(header) for role, header in roles.items()} | shown
+    ignored = tuple(str(header) for header in frame.columns if header not in roles.values())
+    return Interpreted(table.set_axis(places[table.index]), ColumnRoles(source, played, ignored), notes)
+
+
+def _standard_table(
+    frame: pd.DataFrame, roles: dict[str, Any], options: TableOptions, solver: str
+) -> tuple[pd.DataFrame, list[str]]:
+    is_ours = is_standard(frame.columns)
+    dismissed = named_columns(frame.columns, options.columns).get(IGNORE, [])
+    unused = frame.drop(columns=[*roles.values(), *dismissed])
+    if "target" in roles and roles.keys().isdisjoint(["value", *OUTCOME_ROLES]):
+        header = doubts.value_column(unused, frame[roles["target"]])
+        if header is not None:
+            roles["value"], unused = header, unused.drop(columns=header)
     given = {role: frame[header] for role, header in roles.items()}
+    table = _plain_columns(given, frame.index, solver)
+    table = table.assign(**read_outcomes(given, table, options))
 
-    def text(role: str, default: str) -> "pd.Series[str]":
-        return cells.labels(given[role]) if role in given else pd.Series(default, frame.index, dtype=str)
-
-    def number(role: str) -> Floats:
-        return cells.numbers(given[role]) if role in given else np.full(len(frame), np.nan)
-
-    table = pd.DataFrame(
-        {
-            "solver": text("solver", solver),
-            "size": cells.whole_numbers(given["size"], 1) if "size" in given else NO_SIZE,
-            "instance": text("instance", ""),
-        },
-        copy=False,
-    )
-    if "solver" in given:
-        cells.refuse(given["solver"], (table["solver"] == "").to_numpy(), "names no solver; fill it in")
-    if "run" in given and pd.api.types.is_integer_dtype(given["run"]) and given["run"].notna().all():
-        table["run"] = given["run"].astype(np.int64)
-    else:
-        table["run"] = run_numbers(table)
-    target, value = number("target"), number("value")
-    missed = value < target if maximise else value > target
-    standard: dict[str, Any] = {
-        **{name: table[name] for name in IDENTITY},
-        "seed": given.get("seed", np.nan),
-        "objective": text("objective", ""),
-        "target": target,
-        "value": value,
-        **settle_outcomes(given, table["solver"], missed, cutoff),
-    }
-    if "best_known" in given:
-        standard["best_known"] = number("best_known")
+    notes = []
+    if not is_ours:
+        doubts.ask_about_pairing(table, unused, roles)
+        doubts.ask_about_failures(table, unused, roles)
+        notes += _settle_piles(table, options)
+    repeats = doubts.repeated_runs(table, unused, [name for name in ("run", "seed") if name in roles])
+    if repeats.any() and options.repeats is None and not is_ours:
+        cells.refuse(
+            given["run" if "run" in given else "seed"],
+            repeats,
+            f"repeats an earlier run ({repeats.sum():,} in all); "
+            "give --repeats drop to count each once, or --repeats keep (in Python, repeats=)",
+        )
+    table["status"] = _STATUS_OF_SAID.take(table.pop("said"))
     for header in frame.columns:
         if header not in roles.values():
             name = str(header)
-            standard[f"{name} (original)" if name in standard else name] = frame[header]
-    return pd.DataFrame(standard, copy=False)
+            table[f"{name} (original)" if name in (*STANDARD_COLUMNS, *table) else name] = frame[header]
+    if repeats.any() and options.repeats == "drop":
+        table = table[~repeats]
+        notes.append(f"Rows that repeat an earlier run were left out: {repeats.sum():,}.")
+    decided, decisions = decide_endings(table)
+    return (table if is_ours and not decisions else decided), notes + decisions
+
+
+def _plain_columns(given: Given, index: "pd.Index[int]", solver: str) -> pd.DataFrame:
+    """The standard columns that each come from one of the user's."""
+
+    def text(role: str, default: str) -> "pd.Series[str]":
+        return cells.labels(given[role]) if role in given else pd.Series(default, index, dtype=str)
+
+    def number(role: str) -> Floats:
+        return cells.numbers(given[role]) if role in given else np.full(len(index), np.nan)
+
+    has_sizes = "size" in given and given["size"].replace(NO_SIZE, np.nan).notna().any()
+    columns = {
+        "solver": text("solver", solver),
+        "size": cells.whole_numbers(given["size"], 1) if has_sizes else NO_SIZE,
+        "instance": text("instance", ""),
+        "seed": given.get("seed", np.nan),
+        "objective": text("objective", ""),
+        "target": number("target"),
+        "value": number("value"),
+    }
+    table = pd.DataFrame(columns, copy=False)
+    if "solver" in given:
+        cells.refuse(given["solver"], (table["solver"] == "").to_numpy(), "names no solver; fill it in")
+    if "best_known" in given:
+        table["best_known"] = number("best_known")
+    has_numbers = (
+        "run" in given and pd.api.types.is_integer_dtype(given["run"]) and given["run"].notna().all()
+    )
+    table["run"] = given["run"].astype(np.int64) if has_numbers else run_numbers(table)
+    return table
+
+
+def _settle_piles(table: pd.DataFrame, options: TableOptions) -> list[str]:
+    """Unmarked runs that pile up just short of their limit met it. Any other such pile is asked about."""
+    is_judged = options.has_target or (table["value"].notna() & table["target"].notna()).all()
+    if is_judged or options.cutoff == np.inf or not (table["said"] == Said.FINISHED).any():
+        return []
+    notes = []
+    for variable in VARIABLES:
+        if table[variable].isna().all() or not (piled := doubts.piled_successes(table, variable)).any():
+            continue
+        if not (table[variable] >= NEAR_LIMIT * table[f"max_{variable}"])[piled].all():
+            raise doubts.pile_question(table, variable, piled)
+        table.loc[piled, "said"] = Said.LIMIT.value
+        notes.append(f"{piled.sum():,} runs pile up just short of their limit: counted as stopped by it.")
+    return notes
 
 
 def interpret_traces(traces: pd.DataFrame | None, labels: "pd.Index[Any]") -> pd.DataFrame | None:

@@ -1,149 +1,130 @@
-"""How each run of a table ended, and the effort that it spent."""
+"""What a table says of how each run ended, and of the effort that it spent."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from labsreport.errors import InputError, positive_number
-from labsreport.runs.columns import STATUSES, VARIABLES, Flags, Floats
+from labsreport.errors import abridged
+from labsreport.runs.columns import VARIABLES, Flags, Floats
+from labsreport.runs.endings import NEAR_LIMIT
 from labsreport.runs.tables import cells
-from labsreport.runs.tables.roles import seconds_per_unit
+from labsreport.runs.tables.limits import Given, stated_limits
+from labsreport.runs.tables.options import TableOptions, pair_option
+from labsreport.runs.tables.roles import OUTCOME_ROLES
+from labsreport.runs.tables.units import unit_of
+from labsreport.runs.tables.words import UNKNOWN, Said, Sayings, own_words, read_words
+from labsreport.runs.targets import reaches
 
-Cutoff = float | Mapping[str, float] | None
-Given = Mapping[str, "pd.Series[Any]"]
-
-SUCCESS, LIMIT = STATUSES.index("success"), STATUSES.index("limit")
-_STATUS_CODES = {word: STATUSES.index(status) for word, status in cells.STATUS_WORDS.items()}
 _CONTRADICTION = "marks a failure, but the row says success; correct one"
 
 
-def settle_outcomes(given: Given, solvers: "pd.Series[str]", missed: Flags, cutoff: Cutoff) -> dict[str, Any]:
-    """The columns success, status, evaluations, seconds and their limits.
-
-    `given` holds the user's column for each role; `missed` marks the runs whose value is short of the target.
-    """
-    spent, said = {}, {}
+def read_outcomes(given: Given, table: pd.DataFrame, options: TableOptions) -> dict[str, Any]:
+    """The efforts, their limits, and what is `said` of each run. `table` has its solver, value and target."""
+    own = own_words(options.statuses)
+    spent, marks = {}, {}
     for variable in VARIABLES:
         if variable in given:
-            spent[variable], said[variable] = cells.efforts(given[variable])
-            spent[variable] *= _unit(given, variable)
-    gaps = _gaps(spent, said, solvers)
-    stated = _stated_status(given)
-    limits = _limits(given, spent, gaps, cutoff, decides_status=stated is None)
+            spent[variable], marks[variable] = cells.efforts(given[variable], own)
+    if "seconds" in given:
+        spent["seconds"] *= unit_of(given["seconds"].name, options.units) or 1.0
+    gaps = _gaps(spent, marks, table["solver"])
+    is_stated = not given.keys().isdisjoint(OUTCOME_ROLES)
+    stated = _stated(given, own) if is_stated else np.zeros(len(table), np.int8)
+    for variable, mark in marks.items():
+        cells.refuse(given[variable], (stated == Said.SUCCESS) & (mark >= Said.FAILED), _CONTRADICTION)
+    said = np.maximum.reduce([stated, *marks.values()])
 
-    status = np.maximum.reduce(list(said.values()))
-    for variable, effort in spent.items():
-        if stated is None:
-            status[(status == SUCCESS) & (gaps[variable] | (effort >= limits[variable]) | missed)] = LIMIT
-        else:
-            cells.refuse(given[variable], (stated == SUCCESS) & (said[variable] != SUCCESS), _CONTRADICTION)
-            status = np.maximum(status, stated)
+    # A limit with no unit belongs to the only effort with gaps, or else to the only one that is recorded.
+    recorded = [name for name in spent if not np.isnan(spent[name]).all()]
+    owners = [name for name in spent if gaps[name].any()] or recorded
+    limits = stated_limits(given, spent, owners, options, is_needed=not is_stated)
 
-    stopped = status == LIMIT
     has_no_effort = np.isnan(list(spent.values())).all(axis=0)
     has_no_limit = np.isnan([limits[variable] for variable in spent]).all(axis=0)
+    _judge(said, table, spent, limits, options.maximise)
     for variable, effort in spent.items():
-        column = given[variable]
+        timed_out = gaps[variable] & (said != Said.SUCCESS) & (said <= Said.LIMIT)
+        if is_stated and options.cutoff is None:
+            # Where the row states its ending and its other effort, an empty cell is a missing measurement.
+            timed_out &= has_no_effort | (marks[variable] >= Said.FAILED)
+        column, unknown = given[variable], timed_out & has_no_limit
         cells.refuse(
             column,
-            gaps[variable] & has_no_effort & (status == SUCCESS),
+            gaps[variable] & has_no_effort & (said == Said.SUCCESS),
             "is no effort for a success; fill it in",
         )
-        timed_out = gaps[variable] & stopped
-        if stated is not None and cutoff is None:
-            # Where the row states its failure and its other effort, an empty cell is a missing measurement.
-            timed_out &= has_no_effort | (said[variable] == LIMIT)
-        unknown = timed_out & has_no_limit
         cells.refuse(
             column,
             unknown,
             f"marks a run that failed ({unknown.sum():,} in all), but not when it was stopped; "
             f"give the limit in {variable} with --cutoff (in Python, cutoff=)",
         )
+        said[timed_out] = Said.LIMIT
         # A score far above the limit, such as PAR10's ten times the cutoff, is not effort that was spent.
-        is_penalty = stopped & (effort / 2 >= limits[variable]) & (stated is None or cutoff is not None)
+        is_penalty = np.isin(said, [Said.FAILED, Said.LIMIT]) & (effort / 2 >= limits[variable])
+        if (
+            is_stated and options.cutoff is None
+        ):  # a run can overshoot its limit, but not by an exact multiple
+            is_penalty &= effort % limits[variable] == 0
         np.copyto(effort, limits[variable], where=timed_out | is_penalty)
 
     return {
-        "success": status == SUCCESS,
-        "status": pd.Index(STATUSES, dtype=str).take(status),
+        "said": said,
         **{variable: spent.get(variable, np.nan) for variable in VARIABLES},
         **{f"max_{variable}": limits[variable] for variable in VARIABLES},
     }
 
 
-def _unit(given: Given, role: str) -> float:
-    return seconds_per_unit(given[role].name) if role.endswith("seconds") else 1.0
+def _judge(
+    said: Sayings,
+    table: pd.DataFrame,
+    spent: Mapping[str, Floats],
+    limits: Mapping[str, Floats],
+    maximise: bool,
+) -> None:
+    """Where the table leaves a run's ending open, its value and its limit tell."""
+    value, target = table["value"].to_numpy(), table["target"].to_numpy()
+    is_open = said == Said.FINISHED
+    reached = reaches(value, target, maximise)
+    said[is_open & ~np.isnan(value) & ~np.isnan(target) & ~reached] = Said.FAILED
+    for variable, effort in spent.items():
+        limit = limits[variable]
+        is_fixed_budget = np.isnan(target).all() and (~np.isnan(value) & (effort >= NEAR_LIMIT * limit)).all()
+        is_over = np.where(reached, effort > limit, effort >= limit)
+        if not is_fixed_budget:
+            said[(said == Said.FINISHED) & is_over] = Said.LIMIT
 
 
 def _gaps(
-    spent: Mapping[str, Floats], said: Mapping[str, Any], solvers: "pd.Series[str]"
+    spent: Mapping[str, Floats], marks: Mapping[str, Sayings], solvers: "pd.Series[str]"
 ) -> dict[str, Flags]:
     """The cells without a number, leaving out an effort that a solver never records beside one it does."""
     gaps = pd.DataFrame(spent).isna()
     if gaps.any(axis=None):
-        unrecorded = (gaps & (pd.DataFrame(said) == SUCCESS)).groupby(solvers).transform("all")
+        unrecorded = (gaps & (pd.DataFrame(marks) == Said.FINISHED)).groupby(solvers).transform("all")
         gaps &= ~unrecorded | unrecorded.all(axis=1).to_numpy()[:, None]
     return {variable: gaps[variable].to_numpy() for variable in spent}
 
 
-def _limits(
-    given: Given, spent: Mapping[str, Floats], gaps: Mapping[str, Flags], cutoff: Cutoff, decides_status: bool
-) -> dict[str, Floats]:
-    """Each run's limit on each variable: from the table, else from `cutoff`, else NaN."""
-    limits = {variable: np.full(len(next(iter(spent.values()))), np.nan) for variable in VARIABLES}
-    for variable in VARIABLES:
-        if (role := f"max_{variable}") in given:
-            limits[variable] = _read_limit(given[role]) * _unit(given, role)
-
-    # A limit with no unit belongs to the only effort with gaps, or else to the only one that is recorded.
-    owners = [name for name in spent if gaps[name].any()] or [
-        name for name in spent if not np.isnan(spent[name]).all()
-    ]
-    if "cutoff" in given and len(owners) == 1:
-        column = _read_limit(given["cutoff"]) * _unit(given, owners[0])
-        np.copyto(limits[owners[0]], column, where=np.isnan(limits[owners[0]]))
-    elif "cutoff" in given and owners and decides_status:
-        name = given["cutoff"].name
-        raise InputError(
-            f"the column {name!r} could limit evaluations or seconds; "
-            f"say which with --column max_seconds={name} or --column max_evaluations={name}"
-        )
-    if cutoff is not None and not isinstance(cutoff, Mapping):
-        if len(owners) > 1:
-            raise InputError(
-                "the cutoff could be in evaluations or in seconds; say which, as in "
-                f"--cutoff seconds={cutoff} (in Python, cutoff={{'seconds': {cutoff}}})"
+def _stated(given: Given, own: Mapping[str, int]) -> Sayings:
+    """What the columns that are there to tell how runs ended say, together."""
+    stated = {role: read_words(given[role], role, own) for role in OUTCOME_ROLES if role in given}
+    if "exit_code" in stated and len(stated) > 1:  # the others know better what its codes mean
+        del stated["exit_code"]
+    for role, said in stated.items():
+        if unknown := [str(cell) for cell in cells.labels(given[role][said == UNKNOWN]).unique()]:
+            others = (
+                f" (nor is {abridged([repr(each) for each in unknown[1:]], most=8)})" if unknown[1:] else ""
             )
-        cutoff = dict.fromkeys(owners, cutoff)
-    for variable, limit in (cutoff or {}).items():
-        if variable not in VARIABLES:
-            raise InputError(f"a cutoff is in evaluations or seconds, not in {variable!r}")
-        limits[variable][np.isnan(limits[variable])] = positive_number("the cutoff", limit)
-    return limits
-
-
-def _read_limit(column: "pd.Series[Any]") -> Floats:
-    limit = cells.numbers(column)
-    return np.where((limit > 0) & (limit < np.inf), limit, np.nan)  # 0, -1 and inf all stand for "no limit"
-
-
-def _stated_status(given: Given) -> NDArray[np.int8] | None:
-    """Each run's index in STATUSES, if the table has a column that tells."""
-    truth = {word: SUCCESS if is_true else LIMIT for word, is_true in cells.TRUTH_WORDS.items()}
-    untruth = {word: LIMIT if is_true else SUCCESS for word, is_true in cells.TRUTH_WORDS.items()}
-    yes_or_no = "is neither true nor false; write 1 or 0"
-    readers = {
-        "status": (_STATUS_CODES, f"is no status; write one of {', '.join(STATUSES)}"),
-        "success": (truth | _STATUS_CODES, yes_or_no),
-        "censored": (untruth | {"": SUCCESS}, yes_or_no),
-    }
-    stated = {role: cells.look_up(given[role], *reader) for role, reader in readers.items() if role in given}
+            cells.refuse(
+                given[role],
+                said == UNKNOWN,
+                f"is no status that is known{others}; say whether it is success, limit, stuck, error or just "
+                f"failed, with {pair_option('--status', 'statuses', unknown[0], 'KIND')}",
+            )
     if "status" in stated and "success" in stated:
-        cells.refuse(
-            given["status"], (stated["status"] != SUCCESS) & (stated["success"] == SUCCESS), _CONTRADICTION
-        )
-    return np.maximum.reduce(list(stated.values())) if stated else None
+        disagree = (stated["status"] >= Said.FAILED) & (stated["success"] == Said.SUCCESS)
+        cells.refuse(given["status"], disagree, _CONTRADICTION)
+    return np.maximum.reduce(list(stated.values()))
