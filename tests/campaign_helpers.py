@@ -9,7 +9,7 @@ import pandas as pd
 
 def assert_same_runs(one, other):
     """Equal in all that must not depend on where and when they ran."""
-    varying = ["seconds", "machine", "kernel", "host"]
+    varying = ["seconds", "wall_seconds", "cpu_seconds", "machine", "kernel", "host"]
     for left, right in [(one.table, other.table), (one.traces, other.traces)]:
         pd.testing.assert_frame_equal(
             left.drop(columns=varying, errors="ignore"), right.drop(columns=varying, errors="ignore")

@@ -3,18 +3,18 @@
 import math
 import queue
 import time
-import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, Future, wait
+from contextlib import suppress
 
-from labsreport.campaign.batch import Batch, Outcome, run_batch
-from labsreport.campaign.engines import Engine
+from labsreport.campaign.losses import Flight, Losses
+from labsreport.campaign.pools import Pool
 from labsreport.campaign.schedule import Schedule
 from labsreport.campaign.study import Study
+from labsreport.campaign.worker import NEWS_SECONDS, Batch, News, time_to_news
 from labsreport.errors import InputError
-from labsreport.runs.store.database import Finished, Store
+from labsreport.runs.store.database import Delivery, Store
 
-SAVE_SECONDS = 0.25
 _BATCHES_A_WORKER = 2  # one runs while one waits
 _SALVAGE_SECONDS = 0.1  # for batches that were told to stop to hand back their finished runs
 
@@ -22,24 +22,34 @@ _SALVAGE_SECONDS = 0.1  # for batches that were told to stop to hand back their 
 class Execution:
     """One sitting of a campaign. Only the thread that calls `run` touches the store."""
 
-    def __init__(self, study: Study, store: Store, engine: Engine, schedule: Schedule) -> None:
-        self._study, self._store, self._engine, self._schedule = study, store, engine, schedule
-        self._sitting = uuid.uuid4().hex
-        self._flying: dict[Future[Outcome], Batch] = {}
-        self._landed: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
-        self._unsaved: list[Finished] = []
+    def __init__(self, study: Study, store: Store, pool: Pool, schedule: Schedule) -> None:
+        self._study, self._store, self._pool, self._schedule = study, store, pool, schedule
+        self._flying: dict[Future[News], Flight] = {}
+        self._landed: queue.SimpleQueue[Future[News]] = queue.SimpleQueue()
+        self._losses = Losses()
+        self._unsaved: list[Delivery] = []
+        self._finished = 0
         self._workers = 1
 
     def run(self, advance: Callable[[int], object], seconds: float = math.inf) -> None:
         """Go on until all is done, or for `seconds`. `advance` hears how many more runs have finished."""
-        saved_at = time.monotonic()
+        saved_at = finished_at = time.monotonic()
         deadline = saved_at + seconds
         try:
             while time.monotonic() < deadline and self._submit():
-                advance(self._collect())
-                if time.monotonic() - saved_at >= SAVE_SECONDS:
+                before = self._finished
+                with suppress(queue.Empty):
+                    self._collect(self._landed.get(timeout=NEWS_SECONDS / 2))
+                now = time.monotonic()
+                if self._finished > before:
+                    finished_at = now
+                if now - saved_at >= time_to_news(now - finished_at):
+                    self._hear(self._pool.news())
+                    while not self._landed.empty():
+                        self._collect(self._landed.get())
                     self._save()
                     saved_at = time.monotonic()
+                advance(self._finished - before)
         finally:
             try:
                 self._stop()
@@ -47,43 +57,64 @@ class Execution:
                 self._save()
 
     def _submit(self) -> bool:
-        """Fill the engine. Returns whether anything is in flight."""
+        """Fill the pool. Returns whether anything is in flight."""
         try:
-            self._workers = self._engine.workers()
-            while len(self._flying) < _BATCHES_A_WORKER * self._workers:
-                if (taken := self._schedule.take(self._engine.batch_seconds)) is None:
-                    break
-                key, numbers = taken
-                batch = Batch(
-                    self._sitting, self._study.runners[key], self._study.plan.campaign.seed, key, numbers
-                )
-                future = self._engine.executor.submit(run_batch, batch)
-                self._flying[future] = batch
+            self._workers = self._pool.workers()
+            while len(self._flying) < _BATCHES_A_WORKER * self._workers and (flight := self._next_flight()):
+                future = self._pool.submit(flight.batch)
+                self._flying[future] = flight
                 future.add_done_callback(self._landed.put)
         except Exception as error:
-            raise _engine_failure(error) from error
+            raise _pool_failure(error) from error
         return bool(self._flying)
 
-    def _collect(self) -> int:
+    def _next_flight(self) -> Flight | None:
+        if self._losses.goes_first(self._flying.values()):
+            return self._losses.take(self._flying.values())
+        if (taken := self._schedule.take(self._pool.batch_seconds)) is None:
+            return None
+        key, numbers = taken
+        batch = Batch(
+            sitting=self._pool.sitting,
+            runner=self._study.runners[key],
+            campaign_seed=self._study.plan.campaign.seed,
+            key=key,
+            numbers=numbers,
+            mailbox=self._pool.mailbox,
+        )
+        return Flight(batch)
+
+    def _collect(self, future: Future[News]) -> None:
+        flight = self._flying[future]
         try:
-            future = self._landed.get(timeout=SAVE_SECONDS / 2)
-        except queue.Empty:
-            return 0
-        try:
-            outcome = future.result()
+            news = future.result()
         except InputError:
             raise
         except Exception as error:
-            raise _engine_failure(error) from error
-        batch = self._flying[future]
-        self._keep(batch, outcome)
+            if not self._pool.is_lost_worker(error):
+                raise _pool_failure(error) from error
+            self._hear(self._pool.news())
+            if verdict := self._losses.judge(flight):
+                self._keep(flight, verdict)
+        else:
+            self._keep(flight, news)
+            self._schedule.settle(flight.batch.key, flight.batch.numbers, flight.finished, news.seconds)
         del self._flying[future]
-        self._schedule.settle(batch.key, batch.numbers, len(outcome.rows), outcome.seconds)
-        return len(outcome.rows)
 
-    def _keep(self, batch: Batch, outcome: Outcome) -> None:
-        if outcome.rows:
-            self._unsaved.append(Finished(self._study.plan.series[batch.key], outcome.machine, outcome.rows))
+    def _hear(self, heard: Iterable[News]) -> None:
+        flights = {flight.batch.name: flight for flight in self._flying.values()}
+        for news in heard:
+            if news.batch in flights:
+                self._keep(flights[news.batch], news)
+
+    def _keep(self, flight: Flight, news: News) -> None:
+        rows = news.rows[flight.finished :]
+        if rows or news.under_way:
+            series = self._study.plan.series[flight.batch.key]
+            self._unsaved.append(Delivery(series, news.machine, rows, news.under_way))
+        flight.finished += len(rows)
+        flight.attempts[news.attempt] = news
+        self._finished += len(rows)
 
     def _save(self) -> None:
         # An interrupt between these lines saves the same rows twice, which does no harm.
@@ -93,14 +124,17 @@ class Execution:
             self._unsaved = []
 
     def _stop(self) -> None:
-        running = [future for future in self._flying if not future.cancel()]
-        self._engine.end(self._sitting)
+        try:
+            self._hear(self._pool.news())
+        finally:
+            running = [future for future in self._flying if not future.cancel()]
+            self._pool.end()
         for future in wait(running, _SALVAGE_SECONDS).done:
             if not future.cancelled() and future.exception() is None:
                 self._keep(self._flying[future], future.result())
 
 
-def _engine_failure(error: Exception) -> OSError:
+def _pool_failure(error: Exception) -> OSError:
     cause = " ".join(f"{type(error).__name__} {error}".split())[:300]
     if isinstance(error, CancelledError):
         cause = "their scheduler or executor has shut down"

@@ -1,27 +1,27 @@
 """How far a campaign has come, and what is needed to judge the rest."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
-from labsreport.campaign.engines import open_engine
 from labsreport.campaign.execute import Execution
-from labsreport.campaign.own.runner import check_programs
-from labsreport.campaign.run import extended_plan, missing_runs
+from labsreport.campaign.launch import extended_plan
+from labsreport.campaign.pools import open_pool
 from labsreport.campaign.schedule import Schedule
 from labsreport.campaign.study import Study
 from labsreport.runs import Runs
-from labsreport.runs.store import files
 from labsreport.runs.store.database import Store
 from labsreport.runs.store.load import load_runs
+from labsreport.runs.store.locks import is_being_written
 from labsreport.runs.store.merge import copy_runs
+from labsreport.runs.store.opening import is_blank, reading, scratch
 from labsreport.runs.store.plan import Campaign, Key, Numbers, Plan
-from labsreport.runs.store.schema import FINISHED_RUNS
 
 PILOT_SECONDS = 5.0
 _SAMPLE = 1000  # runs of a series that are enough to judge its cost
+_REASONS = 3
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class SizeProgress:
 
 @dataclass(frozen=True)
 class Progress:
-    """The state of a campaign. `sample` holds finished runs to estimate the rest from, if any remain."""
+    """The state of a campaign. `sample` holds runs to estimate the rest from, if any remain."""
 
     campaign: Campaign
     sizes: tuple[SizeProgress, ...]
@@ -62,68 +62,69 @@ class Progress:
 
 def campaign_progress(store: str | PathLike[str]) -> Progress:
     """How far the campaign in `store` has come. It may be running."""
-    with files.reading(Path(store)) as opened:
-        return progress_of(opened, opened.plan(), is_running=files.is_being_written(Path(store)))
+    with reading(Path(store)) as opened:
+        return progress_of(opened, opened.plan(), is_running=is_being_written(Path(store)))
 
 
 def pilot(study: Study, path: Path | None, workers: int | None) -> Progress:
     """The progress of `study` at `path`, with a sample from a few seconds' trial. Nothing is saved."""
-    check_programs(study.runners.values())
-    with files.scratch() as trial:
-        if path is None or files.is_blank(path):
+    with scratch() as trial:
+        if path is None or is_blank(path):
             trial.set_plan(study.plan)
         else:
-            with files.reading(path) as store:
-                trial.set_plan(extended_plan(store.plan(), study, path))
+            with reading(path) as store:
+                trial.set_plan(extended_plan(store, study))
                 copy_runs(store, trial)
-        missing = missing_runs(study, trial)
+        missing = trial.missing(study.plan)
         sizes = _tally(trial, study.plan, missing)
-        with open_engine(None, workers) as engine:
-            schedule = Schedule(missing, engine.workers(), scouting=PILOT_SECONDS)
-            Execution(study, trial, engine, schedule).run(lambda _: None, PILOT_SECONDS)
-        sample = _sample(trial, study.plan)
-        return Progress(study.plan.campaign, sizes, _reasons(trial), engine.workers(), sample=sample)
+        with open_pool(None, workers) as pool:
+            schedule = Schedule(missing, scouting=PILOT_SECONDS)
+            Execution(study, trial, pool, schedule).run(lambda _: None, PILOT_SECONDS)
+        return Progress(
+            campaign=study.plan.campaign,
+            sizes=sizes,
+            reasons=trial.commonest_errors(_REASONS),
+            workers=pool.workers(),
+            sample=_sample(trial, study.plan),
+        )
 
 
 def progress_of(store: Store, plan: Plan, is_running: bool = False) -> Progress:
-    missing = {key: store.missing(plan.campaign, series) for key, series in plan.series.items()}
-    last = store.sittings()[-1:]
+    missing, sittings = store.missing(plan), store.sittings()
     return Progress(
-        plan.campaign,
-        _tally(store, plan, missing),
-        _reasons(store),
-        last[0].workers if last else None,
-        last[0].saved if last else None,
-        is_running,
-        _sample(store, plan) if any(map(len, missing.values())) else None,
+        campaign=plan.campaign,
+        sizes=_tally(store, plan, missing),
+        reasons=store.commonest_errors(_REASONS),
+        workers=sittings[-1].workers if sittings else None,
+        last_saved=sittings[-1].saved if sittings else None,
+        is_running=is_running,
+        sample=_sample(store, plan) if any(map(len, missing.values())) else None,
     )
 
 
 def _sample(store: Store, plan: Plan) -> Runs:
-    return load_runs(store, plan, dict.fromkeys(plan.series, _SAMPLE * plan.campaign.shard_count))
+    return load_runs(store, plan, most=_SAMPLE * plan.campaign.shard_count)
 
 
 def _tally(store: Store, plan: Plan, missing: Mapping[Key, Numbers]) -> tuple[SizeProgress, ...]:
-    sums = "total(status != 'success'), total(status = 'error'), total(seconds)"
-    statement = f"SELECT {sums} FROM {FINISHED_RUNS} WHERE series.id = ? AND run < ?"
     groups = defaultdict(list)
     for key, series in plan.series.items():
-        planned = len(plan.campaign.share(series))
-        totals = store.query(statement, store.ids[key], series.runs).fetchone()
-        groups[key.solver, key.size].append((planned, planned - len(missing[key]), *totals))
-    limits = {key[:2]: (series.max_evaluations, series.max_seconds) for key, series in plan.series.items()}
+        groups[key.solver, key.size].append(series)
     tallies = []
-    for (solver, size), rows in groups.items():
-        planned, finished, failed, errors, seconds = map(sum, zip(*rows, strict=True))
-        tallies.append(
-            SizeProgress(
-                solver, size, planned, finished, int(failed), int(errors), seconds, *limits[solver, size]
-            )
+    for (solver, size), members in groups.items():
+        planned = sum(len(plan.campaign.share(series)) for series in members)
+        failed, errors, seconds = map(sum, zip(*map(store.totals, members), strict=True))
+        tally = SizeProgress(
+            solver=solver,
+            size=size,
+            planned=planned,
+            finished=planned - sum(len(missing[series.key]) for series in members),
+            failed=failed,
+            errors=errors,
+            seconds=seconds,
+            max_evaluations=members[0].max_evaluations,
+            max_seconds=members[0].max_seconds,
         )
+        tallies.append(tally)
     rank = {label: index for index, label in enumerate(plan.solvers)}
     return tuple(sorted(tallies, key=lambda tally: (rank[tally.solver], tally.size)))
-
-
-def _reasons(store: Store) -> dict[str, int]:
-    found = store.query(f"SELECT solver || ': ' || reason FROM {FINISHED_RUNS} WHERE status = 'error'")
-    return dict(Counter(reason for (reason,) in found).most_common(3))

@@ -15,9 +15,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from labsreport.runs.store.plan import Key, Numbers
-from labsreport.runs.store.reader import BLOCK, fair_sample
 
 SCOUTING_SECONDS = 1.0
+_FIRST_RUNS = 10  # of a series: those that are scouted, and the most in a batch before any is timed
 _MAX_BATCH = 2048
 _GROWTH = 4  # a batch is at most this many times the runs that its size was judged from
 _TURNS = 20  # each solver's runs at a size come in at least this many pieces
@@ -45,19 +45,16 @@ class _Backlog:
         # Each step up in size is feared to double the cost: a batch that is too large idles other workers.
         allowed = seconds * 0.5 ** max(0, self.key.size - timed.key.size)
         fitting = allowed * timed.timed_runs / max(timed.timed_seconds, 1e-9)
-        return max(1, min(int(fitting), _GROWTH * self.timed_runs or BLOCK, self.largest_batch))
+        return max(1, min(int(fitting), _GROWTH * self.timed_runs or _FIRST_RUNS, self.largest_batch))
 
 
 class Schedule:
-    def __init__(
-        self, missing: Mapping[Key, Numbers], workers: int, scouting: float = SCOUTING_SECONDS
-    ) -> None:
+    def __init__(self, missing: Mapping[Key, Numbers], scouting: float = SCOUTING_SECONDS) -> None:
         rivals = Counter((key.size, key.instance) for key, numbers in missing.items() if len(numbers))
         self._backlogs = {}
         for key, numbers in missing.items():
             largest = _MAX_BATCH if rivals[key.size, key.instance] == 1 else len(numbers) // _TURNS
             self._backlogs[key] = _Backlog(key, numbers, len(numbers), min(largest, _MAX_BATCH))
-        self._scouted_runs = fair_sample(workers)
         self._scouting_ends = time.monotonic() + scouting
         self._last_timed: dict[str, _Backlog] = {}
         self._shuffle = random.Random(0)
@@ -73,7 +70,7 @@ class Schedule:
         backlog.is_queued = False
         count = backlog.batch_size(seconds, self._last_timed.get(backlog.key.solver))
         if self._is_scouting:
-            count = min(count, self._scouted_runs - backlog.started)
+            count = min(count, _FIRST_RUNS - backlog.started)
         numbers, backlog.waiting = backlog.waiting[:count], backlog.waiting[count:]
         self._enqueue(backlog)
         return backlog.key, numbers
@@ -97,7 +94,7 @@ class Schedule:
             self._enqueue(backlog)
 
     def _enqueue(self, backlog: _Backlog) -> None:
-        is_scouted = self._is_scouting and backlog.started >= self._scouted_runs
+        is_scouted = self._is_scouting and backlog.started >= _FIRST_RUNS
         if backlog.is_queued or is_scouted or not len(backlog.waiting):
             return
         size = backlog.key.size if self._is_scouting else -backlog.key.size

@@ -6,8 +6,8 @@ import numpy as np
 
 from labsreport.runs.store.plan import Key, Numbers
 
-SEARCH_BITS = 48  # at most 15 digits, which a spreadsheet keeps
-OWN_BITS = 31  # fits a C int, and numpy.random.seed
+BUILT_IN_BITS = 48  # at most 15 digits, which a spreadsheet keeps
+EXTERNAL_BITS = 31  # fits a C int, and numpy.random.seed
 
 
 def derive_seeds(campaign_seed: int, key: Key, numbers: Numbers, bits: int) -> list[int]:

@@ -59,18 +59,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what.add_argument("--max-seconds", type=_number, metavar="S", help="the limit of each run")
 
     where = parser.add_argument_group("where to run")
-    where.add_argument("--workers", type=int, metavar="N", help="runs at a time (default: the usable cores)")
+    where.add_argument(
+        "--workers", type=int, metavar="N", help="runs at a time (default: the cores that it may use)"
+    )
     where.add_argument("--shard", type=_shard, metavar="I/N", help="only part I of N, counted from 0")
     where.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler, such as tcp://node:8786")
 
 
 def run(args: argparse.Namespace) -> None:
-    from labsreport.campaign.engines import check_engine, dask_executor
+    from labsreport.campaign.launch import complete, prepared_store
+    from labsreport.campaign.pools import check_pool, dask_executor
     from labsreport.campaign.progress import progress_of
-    from labsreport.campaign.run import complete, prepared_store
 
     study = _study(args)
-    check_engine(None, args.workers)
+    check_pool(None, args.workers)
     if args.estimate:
         return _estimate(study, args)
     if args.store is None:

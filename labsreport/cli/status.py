@@ -54,7 +54,7 @@ def totals(progress: "Progress") -> dict[str, Any]:
 def headline(progress: "Progress") -> str:
     counts = totals(progress)
     reached = counts["finished"] - counts["failed"]
-    outcome = f"; {reached:,} reached a target" if counts["failed"] else ""
+    outcome = f"; {reached:,} reached a target" if counts["failed"] > counts["errors"] else ""
     errors = f"; {counts['errors']:,} ended in an error" if counts["errors"] else ""
     return f"{counts['finished']:,} of {counts['planned']:,} runs are finished{outcome}{errors}."
 

@@ -8,7 +8,7 @@ import pytest
 
 import labsreport as lr
 from campaign_helpers import assert_same_runs, saved, wait_until
-from labsreport.campaign import engines
+from labsreport.campaign import pools
 
 distributed = pytest.importorskip("distributed")
 
@@ -47,7 +47,7 @@ def test_the_command_frees_the_workers_when_it_is_interrupted(cluster, tmp_path,
 
 
 def test_an_address_with_no_scheduler_is_one_line(tmp_path, cli, monkeypatch):
-    monkeypatch.setattr(engines, "_DASK_PATIENCE", 0.2)
+    monkeypatch.setattr(pools, "_DASK_PATIENCE", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # held, but not listening
         for address in ["", "nonsense://", f"127.0.0.1:{ours.getsockname()[1]}"]:

@@ -7,7 +7,7 @@ import pytest
 
 import labsreport as lr
 from campaign_helpers import assert_same_runs, sql
-from labsreport.campaign import batch
+from labsreport.campaign import worker
 from labsreport.campaign.seeds import derive_seeds
 from labsreport.runs.store import merge_stores
 from labsreport.runs.store.plan import Key
@@ -140,7 +140,7 @@ def test_short_runs_are_batched_and_few_batches_are_in_flight():
 
 
 def test_a_batch_that_hands_back_early_loses_no_run(reference, monkeypatch):
-    monkeypatch.setattr(batch, "HOLD_SECONDS", 0)
+    monkeypatch.setattr(worker, "HOLD_SECONDS", 0)
     assert_same_runs(lr.run_campaign(**SMALL), reference)
 
 

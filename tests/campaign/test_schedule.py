@@ -1,16 +1,12 @@
-import heapq
-
 import numpy as np
-import pytest
 
 from labsreport.campaign.schedule import Schedule
 from labsreport.runs.store.plan import Key
-from labsreport.runs.store.reader import safe_end
 
 
 def handed_out(costs, runs, scouting):
     """(key, run) in the order in which one worker gets them, where a run of `key` takes costs[key]."""
-    schedule, order = Schedule({key: np.arange(runs) for key in costs}, 1, scouting), []
+    schedule, order = Schedule({key: np.arange(runs) for key in costs}, scouting), []
     while taken := schedule.take(0.1):
         key, numbers = taken
         order += [(key, number) for number in numbers]
@@ -32,20 +28,3 @@ def test_a_fast_solver_is_spread_over_the_time_of_a_slow_one():
     assert abs(lead).max() <= 10
     for key in costs:
         assert [number for each, number in order if each == key] == list(range(200))
-
-
-@pytest.mark.parametrize("workers", [2, 16])
-def test_the_safe_runs_of_a_stopped_campaign_keep_their_mean(workers):
-    rng = np.random.default_rng(workers)
-    naive, safe = [], []
-    for _ in range(1500):
-        seconds, free, ends = rng.exponential(size=200), [0.0] * workers, []
-        for each in seconds:
-            ends.append(free[0] + each)
-            heapq.heapreplace(free, ends[-1])
-        is_saved = np.array(ends) < rng.uniform(0.2, 0.8) * 200 / workers
-        naive.append(seconds[is_saved].mean())
-        if end := safe_end(np.arange(200), np.flatnonzero(~is_saved), workers):
-            safe.append(seconds[:end].mean())
-    assert abs(np.mean(safe) - 1) < 0.05 and len(safe) > 500
-    assert workers == 2 or np.mean(naive) < 0.87

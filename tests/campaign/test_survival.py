@@ -15,7 +15,7 @@ import pytest
 
 import labsreport as lr
 from campaign_helpers import assert_same_runs, saved, sql, wait_until
-from labsreport.runs.store.files import is_being_written
+from labsreport.runs.store.locks import is_being_written
 
 
 @pytest.fixture
@@ -38,20 +38,25 @@ def test_signals_lose_no_saved_run_and_change_no_result(store, start):
         process.send_signal(number)
         _, error = process.communicate()
         assert process.returncode == status and "Traceback" not in error
-        assert lr.read_runs(store).table["success"].all() and saved(store) >= before
+        table = lr.read_runs(store).table
+        assert (table["success"] | table.get("under_way", False)).all() and saved(store) >= before
     ((runs,),) = sql(store, "SELECT max(run) + 100 FROM runs WHERE series = 3")
     assert_same_runs(lr.run_campaign("26-28", runs, store=store), lr.run_campaign("26-28", runs))
 
 
-def test_an_interrupted_run_is_not_recorded(store, cli, start):
+def test_an_interrupted_run_is_censored_and_not_recorded_as_a_failure(store, cli, start):
     lr.run_campaign("12-14", runs=10, store=store)
     process = start("run", "--lengths", "12-14,82", "--runs", 10, "--workers", 1, "--store", store)
-    wait_until(lambda: len(sql(store, "SELECT * FROM series")) == 4)
+    wait_until(lambda: sql(store, "SELECT * FROM under_way"))
     assert json.loads(cli("status", store, "--json")[1])["running"]
-    assert len(lr.read_runs(store)) == 30
+    early = lr.read_runs(store).table
+    assert early["under_way"].tolist() == [False] * 30 + [True]
     process.terminate()
     assert "the same command does the rest" in process.communicate()[1]
     assert saved(store) == 30
+    efforts = ["evaluations", "seconds"]
+    assert (lr.read_runs(store).table.loc[30, efforts] >= early.loc[30, efforts]).all()
+    assert (early.loc[30, efforts] > 0).all()
     assert "Not running" in cli("status", store)[1]
 
 
@@ -85,7 +90,7 @@ def test_a_slow_reader_delays_a_campaign_but_does_not_end_it(store):
 def test_a_forked_worker_does_not_keep_the_store_locked(store):
     script = """
 import os, pathlib, sys
-from labsreport.runs.store.files import sole_writer
+from labsreport.runs.store.writing import sole_writer
 with sole_writer(pathlib.Path(sys.argv[1])):
     if os.fork():
         os._exit(0)

@@ -6,12 +6,15 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 import labsreport as lr
 from campaign_helpers import assert_same_runs, saved, sql
-from labsreport.runs.store import merge_stores
+from labsreport.runs.store import merge_stores, opening
+from labsreport.runs.store.database import Store
 
 # A store as format 1 defines it. Stores must open for ever, so this text never changes.
 FORMAT_1 = """
@@ -59,6 +62,12 @@ def old_store(tmp_path):
     return tmp_path / "old.sqlite"
 
 
+@pytest.fixture
+def released(tmp_path):
+    """A store that labsreport 0.1.0 made: saw, slide, a command named tabu, and a function."""
+    return Path(shutil.copy(Path(__file__).with_name("format1.sqlite"), tmp_path))
+
+
 def state(folder):
     return {path.name: hashlib.sha256(path.read_bytes()).digest() for path in folder.iterdir()}
 
@@ -84,10 +93,79 @@ def test_runs_outlive_their_store_and_can_be_pickled(store):
     assert_same_runs(pickle.loads(pickle.dumps(runs)), expected)
 
 
-def test_new_stores_have_the_columns_of_format_1(store, old_store):
-    columns = "SELECT t.name, c.* FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'"
-    assert sql(store, columns) == sql(old_store, columns)
-    assert sql(store, "SELECT key FROM campaign") == sql(old_store, "SELECT key FROM campaign")
+def test_an_upgraded_store_has_the_columns_of_a_new_one(store, released):
+    lr.run_campaign([21], runs=1, seed=7, max_evaluations=400, store=released)
+    columns = "SELECT t.name, c.* FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'"
+    for question in (columns, "SELECT key FROM campaign", "PRAGMA user_version"):
+        assert set(sql(store, question)) == set(sql(released, question))
+
+
+def test_a_released_store_opens_whole_and_unchanged(released, cli):
+    before = state(released.parent)
+    runs = lr.read_runs(released)
+    assert "18 of 18 runs are finished" in cli("status", released)[1]
+    assert state(released.parent) == before
+    names = [
+        "solver",
+        "size",
+        "run",
+        "seed",
+        "status",
+        "value",
+        "evaluations",
+        "seconds",
+        "sequence",
+        "reason",
+    ]
+    joined = "runs JOIN series ON series = id ORDER BY id, run"
+    table = runs.table[names].astype(object)
+    assert list(table.where(table.notna(), None).itertuples(index=False)) == sql(
+        released, f"SELECT {', '.join(names)} FROM {joined}"
+    )
+    traces = b"".join(trace for (trace,) in sql(released, f"SELECT trace FROM {joined}"))
+    assert runs.traces[["evaluations", "seconds", "value"]].to_numpy().tobytes() == traces
+    assert runs.table["wall_seconds"].equals(runs.table["seconds"]) and runs.table["cpu_seconds"].isna().all()
+    solvers = runs.record["solvers"]
+    assert [label for label in solvers if solvers[label]["built_in"]] == ["saw", "slide"]
+    assert (solvers["tabu"]["command"], solvers["solve"]["function"]) == ("sh -c 'exit 3'", "solver.py:solve")
+    assert (runs.record["study"]["store_format"], solvers["saw"]["clock"], runs.notes) == (1, "wall time", ())
+
+
+def test_a_released_store_goes_on_with_the_solvers_that_have_not_changed(released, monkeypatch):
+    asked, old = {"lengths": "21-22", "runs": 9, "seed": 7, "max_evaluations": 400}, lr.read_runs(released)
+    before = state(released.parent)
+    with pytest.raises(lr.InputError, match=r"slide has version '1', not .*a new name.*or use a new store"):
+        lr.run_campaign(**asked, solvers="slide", store=released)
+    assert state(released.parent) == before
+    assert_same_runs(lr.run_campaign(**asked, store=released), lr.run_campaign(**asked))
+    monkeypatch.chdir(released.parent)
+    Path("solver.py").write_text('def solve():\n    return {"sequence": "+++++--++-+-+", "evaluations": 3}\n')
+    solvers = [{"function": "solver.py:solve"}, {"name": "slide-2", "solver": "slide"}]
+    lr.run_campaign(**asked | {"lengths": 13, "runs": 2}, solvers=solvers, store=released)
+    new = lr.read_runs(released)
+    assert len(new) == 18 + 6 + 1 + 2 and set(old.table["seconds"]) < set(new.table["seconds"])
+    assert "18 runs from store format 1 are wall time" in new.notes[-1]
+
+
+def test_the_reports_choices_are_kept_and_can_be_changed(tmp_path):
+    def stored(**keys):
+        lr.run_campaign("12-14", runs=1, store=tmp_path / "s", **keys)
+        return lr.read_runs(tmp_path / "s").record["study"]["report"]
+
+    report = {"sections": ["record"], "solvers": ["saw"], "labels": {"saw": "$W$"}, "width": "8.8cm"}
+    assert stored() == {}
+    assert stored(report=report | {"sizes": "12-13"}) == stored() == report | {"sizes": [12, 13]}
+    assert stored(report={"width": 3.5}) == {"width": 3.5}
+    assert stored(report={}) == {}
+
+
+def test_a_setting_keeps_its_name_and_is_not_taken_for_a_role():
+    solver = {"command": ["echo", "{n}{time}"], "settings": {"n": 1, "time": 2}}
+    runs = lr.run_campaign(5, runs=1, solvers=solver, problem="p", target=12)
+    assert runs.table[["size", "n", "time", "value"]].iloc[0].tolist() == [5, 1, 2, 12]
+    (record,) = runs.record["solvers"].values()
+    assert (record["built_in"], record["family"], record["command"]) == (False, "echo", "echo '{n}{time}'")
+    assert "kernel" not in runs.record["machines"][0]
 
 
 def test_the_record_travels_in_the_store(tmp_path):
@@ -110,7 +188,7 @@ def test_a_file_that_is_not_a_sound_store_is_refused_untouched(store, cli, kind)
     elif kind == "cut short":
         store.write_bytes(store.read_bytes()[:5000])
     else:
-        change = {"other database": "PRAGMA application_id = 0", "newer": "PRAGMA user_version = 2"}
+        change = {"other database": "PRAGMA application_id = 0", "newer": "PRAGMA user_version = 3"}
         sql(store, change.get(kind, "DELETE FROM campaign WHERE key = 'seed'"))
     before = state(store.parent)
     for words in [
@@ -160,22 +238,68 @@ def test_the_journal_of_a_deleted_store_does_not_harm_its_successor(store):
     assert saved(store) == 3
 
 
-def test_an_unfinished_campaign_gives_only_its_safe_runs(store):
-    sql(store, "DELETE FROM runs WHERE series = 2 AND run = 27")
-    runs = lr.read_runs(store)
-    assert runs.table.groupby("size")["run"].max().tolist() == [29, 19]
-    assert "59 of 60 runs are saved" in runs.notes[0] and "only 50" in runs.notes[0]
-    sql(store, "UPDATE sittings SET workers = 64")
-    assert set(lr.read_runs(store).table["size"]) == {14}
+def test_reading_leaves_the_locks_of_this_process_in_place(store, cli):
+    rival = "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('BEGIN IMMEDIATE')"
+    with closing(sqlite3.connect(store, isolation_level=None)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        assert len(lr.read_runs(store)) == 60 and cli("status", store)[0] == 0
+        attempt = subprocess.run([sys.executable, "-IS", "-c", rival, store], capture_output=True)
+    assert b"database is locked" in attempt.stderr
+
+
+def test_a_store_in_the_midst_of_a_save_is_read_as_it_was_before(store, monkeypatch):
+    monkeypatch.setattr(opening, "_READER_PATIENCE", 0)
+    whole = lr.read_runs(store)
+    with closing(sqlite3.connect(store)) as writer:
+        writer.execute("PRAGMA cache_size = 1")
+        writer.execute("UPDATE runs SET trace = zeroblob(24000), value = 99")
+        assert_same_runs(lr.read_runs(store), whole)
+
+
+def test_reading_needs_no_fcntl(store):
+    script = (
+        "import os, sys; sys.modules['fcntl'] = None; del os.lockf; import labsreport as lr; "
+        "sys.exit(len(lr.read_runs(sys.argv[1])))"
+    )
+    assert subprocess.run([sys.executable, "-c", script, store]).returncode == 60
+
+
+def test_an_unfinished_campaign_gives_every_saved_run_and_those_under_way(store):
+    sql(store, "INSERT INTO under_way SELECT * FROM runs WHERE series = 2 AND run = 3")
+    sql(store, "UPDATE under_way SET status = 'limit', value = NULL, evaluations = 999, trace = x''")
+    sql(store, "DELETE FROM runs WHERE series = 2 AND run IN (3, 29)")
+    merge_stores([store], store.with_name("merged"))
+    for path in (store, store.with_name("merged")):
+        runs = lr.read_runs(path)
+        assert runs.table["run"].tolist() == [*range(30), *range(29)]
+        assert np.flatnonzero(runs.table["under_way"]).tolist() == [33]
+        assert runs.table.loc[33, ["status", "evaluations"]].tolist() == ["limit", 999]
+        assert "58 of 60 runs are saved" in runs.notes[0] and "censored" in runs.notes[0]
+    assert_same_runs(lr.run_campaign([14, 15], runs=30, store=store), lr.run_campaign([14, 15], runs=30))
+    assert sql(store, "SELECT * FROM under_way") == []
     sql(store, "DELETE FROM runs")
     assert len(lr.read_runs(store)) == 0 and "0 of 60" in lr.read_runs(store).notes[0]
 
 
-def test_runs_that_await_a_higher_limit_are_not_mixed_with_those_that_had_it(tmp_path):
+def test_runs_that_await_a_higher_limit_count_as_under_way(tmp_path):
     store = tmp_path / "runs.sqlite"
-    lr.run_campaign([27], runs=30, max_evaluations=100, store=store)
+    low = lr.run_campaign([27], runs=30, max_evaluations=100, store=store).table
     sql(store, "UPDATE series SET max_evaluations = 200")
-    assert len(lr.read_runs(store)) == 0
+    table = lr.read_runs(store).table
+    assert table["under_way"].tolist() == (~low["success"]).tolist()
+    assert table["evaluations"].equals(low["evaluations"])
+
+
+def test_a_merge_that_cannot_write_names_its_destination(store, monkeypatch):
+    def set_plan_and_fill_the_disk(self, plan):
+        set_plan(self, plan)
+        self.query("PRAGMA max_page_count = 1")
+
+    set_plan, before = Store.set_plan, state(store.parent)
+    monkeypatch.setattr(Store, "set_plan", set_plan_and_fill_the_disk)
+    with pytest.raises(OSError, match=r"cannot write \S*out.sqlite: database or disk is full"):
+        merge_stores([store], store.with_name("out.sqlite"))
+    assert state(store.parent) == before
 
 
 def test_seconds_from_two_processors_come_with_a_note(store):

@@ -4,20 +4,22 @@ import json
 import sqlite3
 import tempfile
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
-from labsreport.runs.columns import STANDARD_COLUMNS, STATUSES
+from labsreport.runs.columns import MAX_ROWS, STANDARD_COLUMNS, STATUSES
 from labsreport.runs.runs import Runs
 from labsreport.runs.store.database import Store
-from labsreport.runs.store.plan import Campaign, Key, Plan, Series
+from labsreport.runs.store.opening import reading
+from labsreport.runs.store.plan import Campaign, Plan, Series
 from labsreport.runs.store.record import notes_on, record_of
-from labsreport.runs.store.schema import FINISHED_RUNS, TRACE_FIELDS, TRACE_NUMBER
+from labsreport.runs.store.schema import IS_FINISHED, TRACE_FIELDS, TRACE_NUMBER
 
 _CHUNK = 10_000  # rows that are Python objects at one time
 _POINT_BYTES = len(TRACE_FIELDS) * TRACE_NUMBER.itemsize
@@ -30,58 +32,86 @@ _NUMBERS = {
     "value": "f8",
     "evaluations": "f8",
     "seconds": "f8",
+    "wall_seconds": "f8",
+    "cpu_seconds": "f8",
 }
-_TEXTS: dict[str, Any] = {"status": pd.CategoricalDtype(list(STATUSES)), "sequence": _TEXT, "reason": _TEXT}
+_UNDER_WAY = "under way"
+_TEXTS: dict[str, Any] = {
+    "status": pd.CategoricalDtype([*STATUSES, _UNDER_WAY]),
+    "sequence": _TEXT,
+    "reason": _TEXT,
+}
 _MACHINE_COLUMNS = {"machine": "processor", "kernel": "kernel", "host": "host"}
 
 
-def _traces(points: Any, counts: Any) -> pd.DataFrame:
-    """Traces wait in a temporary file until they are wanted: they outweigh all the rest."""
-    values = np.asarray(points).reshape(-1, len(TRACE_FIELDS))
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return pd.DataFrame(values, owners, list(TRACE_FIELDS), copy=False)
+def read_store(path: Path) -> Runs:
+    """Every saved run of a store. One that is under way is censored at its effort so far."""
+    with reading(path) as store:
+        return load_runs(store, store.plan())
 
 
-def load_runs(store: Store, plan: Plan, ends: Mapping[Key, int]) -> Runs:
-    """The finished runs of the series in `ends`, up to the run number that it gives for each."""
+def load_runs(store: Store, plan: Plan, most: int = MAX_ROWS) -> Runs:
+    """The saved runs that `plan` asks for, of each series those with a number below `most`."""
     rank = {label: index for index, label in enumerate(plan.solvers)}
-    keys = sorted(ends, key=lambda key: (rank[key.solver], key))
-    by_series = _series_table(plan, [plan.series[key] for key in keys]).set_axis(
-        [store.ids[key] for key in keys]
-    )
+    series = sorted(plan.series.values(), key=lambda each: (rank[each.solver], each.key))
+    by_series = _series_table(plan, series).set_axis([store.ids[each.key] for each in series])
     try:
         with tempfile.TemporaryFile() as spill:
-            found, counts = _fetch(_rows(store, plan.campaign, {key: ends[key] for key in keys}), spill)
+            found, counts = _fetch(_rows(store, plan.campaign, series, most), spill)
             points = np.memmap(spill, TRACE_NUMBER, "c") if spill.tell() else np.empty(0)
         described = store.machines()
         machines = {row: json.loads(described[row]) for row in found["machine"].unique()}
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         raise sqlite3.DatabaseError(f"a run is unreadable: {error}") from None
-    on_machine = found.pop("machine")
+    in_series, on_machine = found.pop("series"), found.pop("machine")
     absent = [name for name in ("sequence", "reason") if found[name].isna().all()]
-    shared = by_series.reindex(found.pop("series")).reset_index(drop=True)
-    runs = Runs.from_typed(
-        pd.concat([shared, found.drop(columns=absent)], axis=1),
+    shared = by_series.reindex(in_series).reset_index(drop=True)
+    table = pd.concat([shared, found.drop(columns=absent)], axis=1)
+    del shared, found  # the peak of memory is here
+    table["wall_seconds"] = table["wall_seconds"].fillna(table["seconds"])
+    if (table["status"] == _UNDER_WAY).any():
+        _censor_under_way(table, in_series, plan)
+    for column, fact in _MACHINE_COLUMNS.items():
+        facts = pd.Series({row: machine[fact] for row, machine in machines.items()}, dtype=_TEXT)
+        table[column] = facts.reindex(on_machine).array
+    return Runs.from_typed(
+        table,
         partial(_traces, points, counts),
         maximise=plan.campaign.maximise,
         problem=plan.campaign.problem,
-        record=record_of(store, plan, list(machines.values())),
-        notes=notes_on(plan, list(machines.values())),
+        record=record_of(store, plan, table, list(machines.values())),
+        notes=notes_on(plan, table, list(machines.values())),
     )
-    del shared, found  # the peak of memory is here
-    for column, fact in _MACHINE_COLUMNS.items():
-        facts = pd.Series({row: machine[fact] for row, machine in machines.items()}, dtype=_TEXT)
-        runs.table[column] = facts.reindex(on_machine).array
-    return runs
 
 
-def _rows(store: Store, campaign: Campaign, ends: Mapping[Key, int]) -> Iterator[tuple[Any, ...]]:
-    names = ", ".join(f"runs.{name}" for name in (*_NUMBERS, *_TEXTS))
-    in_shards = f"(run + ?) % {campaign.shard_count:d} IN ({','.join(f'{n:d}' for n in campaign.shards)})"
-    wanted = f"series.id = ? AND run < ? AND {in_shards}"
-    statement = f"SELECT {names}, trace FROM {FINISHED_RUNS} WHERE {wanted} ORDER BY run"
-    spans = ((store.ids[key], end, key.shard_offset) for key, end in ends.items())
+def _rows(store: Store, campaign: Campaign, series: Sequence[Series], most: int) -> Iterator[tuple[Any, ...]]:
+    """A run that awaits a higher limit is under way too: it lasts at least as long as it did."""
+    in_shards = f"(run + ?3) % {campaign.shard_count:d} IN ({','.join(f'{n:d}' for n in campaign.shards)})"
+    wanted = f"series = ?1 AND run < ?2 AND {in_shards}"
+    numbers = ", ".join(_NUMBERS)
+    statement = f"""
+        SELECT {numbers}, CASE WHEN {IS_FINISHED} THEN status ELSE '{_UNDER_WAY}' END, sequence, reason, trace
+        FROM runs JOIN series ON series = id WHERE {wanted}
+        UNION ALL
+        SELECT {numbers}, '{_UNDER_WAY}', sequence, reason, trace FROM under_way WHERE {wanted}
+        AND NOT EXISTS (SELECT 1 FROM runs WHERE series = ?1 AND run = under_way.run)
+        ORDER BY run"""
+    spans = ((store.ids[each.key], min(each.runs, most), each.key.shard_offset) for each in series)
     return chain.from_iterable(store.query(statement, *span) for span in spans)
+
+
+def _censor_under_way(table: pd.DataFrame, in_series: "pd.Series[int]", plan: Plan) -> None:
+    """An external solver tells its evaluations only when it answers, so its finished runs give their rate."""
+    under_way = table["under_way"] = table["status"] == _UNDER_WAY
+    table["status"] = table["status"].mask(under_way, "limit")
+    counted = ~under_way & table["evaluations"].notna()
+    totals = table[["evaluations", "wall_seconds"]].where(counted).groupby(in_series).transform("sum")
+    at_rate = np.floor(table["wall_seconds"] * totals["evaluations"] / totals["wall_seconds"])
+    at_rate = at_rate.clip(upper=table.get("max_evaluations"))
+    external = [label for label, solver in plan.solvers.items() if not solver.is_built_in]
+    counts = table["solver"].isin(external) & counted.groupby(table["solver"], observed=True).transform("any")
+    estimate = np.fmax(np.fmax(table["evaluations"], at_rate), 1)
+    table["evaluations"] = table["evaluations"].mask(under_way & counts & table["value"].isna(), estimate)
 
 
 def _fetch(rows: Iterator[tuple[Any, ...]], spill: IO[bytes]) -> tuple[pd.DataFrame, Any]:
@@ -106,9 +136,16 @@ def _fetch(rows: Iterator[tuple[Any, ...]], spill: IO[bytes]) -> tuple[pd.DataFr
     return pd.DataFrame(table, copy=False), counts
 
 
+def _traces(points: Any, counts: Any) -> pd.DataFrame:
+    """Traces wait in a temporary file until they are wanted: they outweigh all the rest."""
+    values = np.asarray(points).reshape(-1, len(TRACE_FIELDS))
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return pd.DataFrame(values, owners, list(TRACE_FIELDS), copy=False)
+
+
 def _series_table(plan: Plan, series: Sequence[Series]) -> pd.DataFrame:
     """A row for each series, with the columns that its runs share."""
-    table = pd.DataFrame([vars(each) for each in series]).drop(columns=["runs", "settings"])
+    table = pd.DataFrame([vars(each) for each in series]).drop(columns=["runs", "settings", "digest"])
     numbers = ["target", "best_known", "max_evaluations", "max_seconds"]
     table = table.astype(dict.fromkeys(numbers, float)).dropna(axis="columns", how="all")
     table["objective"] = plan.campaign.objective
@@ -120,6 +157,7 @@ def _series_table(plan: Plan, series: Sequence[Series]) -> pd.DataFrame:
         *_NUMBERS,
         *_TEXTS,
         *_MACHINE_COLUMNS,
+        "under_way",
         "problem",
         "maximise",
         "function",

@@ -1,15 +1,20 @@
 """Joins stores, such as the shards of one campaign."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from labsreport.errors import InputError
-from labsreport.runs.store.database import Store
-from labsreport.runs.store.files import drafting, is_blank, reading, sole_writer
-from labsreport.runs.store.plan import Conflict, Key, Plan, join
+from labsreport.runs.store.database import Store, explained
+from labsreport.runs.store.opening import is_blank, reading
+from labsreport.runs.store.plan import Conflict, Key, join
+from labsreport.runs.store.schema import Row
+
+_SHARED = 4  # the columns of a run before those of its Row: series, machine and the two limits
+_INTO_RUNS = f"INTO runs VALUES ({','.join('?' * (_SHARED + len(Row._fields)))})"
+_Stored = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -23,36 +28,20 @@ class Merged:
     shard_count: int
 
 
-class _Run(NamedTuple):
-    """A row of the table `runs`."""
-
-    series: int
-    machine: int
-    max_evaluations: int | None
-    max_seconds: float | None
-    run: int
-    seed: int
-    status: str
-    value: float | None
-    evaluations: int | None
-    seconds: float
-    sequence: str | None
-    reason: str | None
-    trace: bytes
-
-
 def merge_stores(stores: Iterable[str | PathLike[str]], out: str | PathLike[str]) -> Merged:
     """Join `stores` into the store `out`, which keeps any runs that it has.
 
     A run that stands in two stores is kept once. If the two differ, or the stores' settings conflict,
     an InputError names the difference and `out` stays as it was.
     """
+    from labsreport.runs.store.writing import drafting, sole_writer  # only writing needs POSIX
+
     if isinstance(stores, str | PathLike):
         raise InputError("merge_stores takes a list of stores, not one name")
     sources, out = [Path(store) for store in stores], Path(out)
     if not sources:
         raise InputError("no store was given; name at least one")
-    with sole_writer(out), drafting(out) as merged:
+    with sole_writer(out) as right, drafting(right) as merged:
         others = [source for source in sources if source.resolve() != out.resolve()]
         plan, duplicates = None, 0
         for source in sources if is_blank(out) else [out, *others]:
@@ -66,62 +55,74 @@ def merge_stores(stores: Iterable[str | PathLike[str]], out: str | PathLike[str]
                         f"{source} conflicts with the stores before it, where {conflict}; leave it out"
                     ) from None
         assert plan is not None
-        return _summary(merged, plan, duplicates)
+        return Merged(
+            runs=merged.query("SELECT count(*) FROM runs").fetchone()[0],
+            duplicates=duplicates,
+            missing_runs=sum(map(len, merged.missing(plan).values())),
+            missing_shards=plan.campaign.missing_shards,
+            shard_count=plan.campaign.shard_count,
+        )
 
 
 def copy_runs(source: Store, destination: Store) -> int:
     """Copy the runs and their record into a store that plans them. Returns how many it had already."""
+    ids, described, sittings = source.ids, source.machines(), source.sittings()
     duplicates = 0
     with destination.transaction():
-        machines = {row: destination.machine_id(text) for row, text in source.machines().items()}
-        for key in source.ids:
-            duplicates += _copy_series(source, destination, key, machines)
+        machines = {row: destination.machine_id(text) for row, text in described.items()}
+
+        def moved(table: str, key: Key) -> Iterator[_Stored]:
+            series = destination.ids[key]
+            with explained(source.name):
+                for _, machine, *rest in source.query(f"SELECT * FROM {table} WHERE series = ?", ids[key]):
+                    yield series, machines[machine], *rest
+
+        for key in ids:
+            for run in moved("runs", key):
+                if not destination.query(f"INSERT OR IGNORE {_INTO_RUNS}", *run).rowcount:
+                    duplicates += 1
+                    _settle_twins(destination, key, run)
+            for run in moved("under_way", key):
+                destination.note_under_way(run[:_SHARED], _row(run))
+        destination.forget_ended()
         known = set(destination.sittings())
         destination.database.executemany(
             "INSERT INTO sittings VALUES (NULL, ?, ?, ?, ?)",
-            [astuple(sitting) for sitting in source.sittings() if sitting not in known],
+            [astuple(sitting) for sitting in sittings if sitting not in known],
         )
     return duplicates
 
 
-def _copy_series(source: Store, destination: Store, key: Key, machines: Mapping[int, int]) -> int:
-    series, duplicates = destination.ids[key], 0
-    places = ",".join("?" * len(_Run._fields))
-    for _, machine, *rest in source.query("SELECT * FROM runs WHERE series = ?", source.ids[key]):
-        new = _Run(series, machines[machine], *rest)
-        if destination.query(f"INSERT OR IGNORE INTO runs VALUES ({places})", *new).rowcount:
-            continue
-        duplicates += 1
-        found = destination.query("SELECT * FROM runs WHERE series = ? AND run = ?", series, new.run)
-        old = _Run(*found.fetchone())
-        if _outlasts(new, old):
-            destination.query(f"INSERT OR REPLACE INTO runs VALUES ({places})", *new)
-        elif not _outlasts(old, new):
-            _require_same(key, old, new)
-    return duplicates
+def _row(run: _Stored) -> Row:
+    return Row(*run[_SHARED:])
 
 
-def _outlasts(one: _Run, other: _Run) -> bool:
+def _limits(run: _Stored) -> _Stored:
+    """On evaluations, and on seconds."""
+    return run[2:_SHARED]
+
+
+def _settle_twins(store: Store, key: Key, new: _Stored) -> None:
+    old = store.query("SELECT * FROM runs WHERE series = ? AND run = ?", new[0], _row(new).run).fetchone()
+    if _outlasts(new, old):
+        store.query(f"INSERT OR REPLACE {_INTO_RUNS}", *new)
+    elif not _outlasts(old, new):
+        # Where a clock cut a run, its twin may rightly differ. The first stays: the better would be a bias.
+        by_clock = _was_cut_by_clock(old) or _was_cut_by_clock(new)
+        for name in ["seed"] if by_clock else ["seed", "status", "value", "evaluations", "sequence"]:
+            before, now = getattr(_row(old), name), getattr(_row(new), name)
+            if before != now:
+                raise Conflict(f"run {_row(old).run} of {key} has {name} {before!s:.80}, not {now!s:.80}")
+
+
+def _outlasts(one: _Stored, other: _Stored) -> bool:
     """Whether `other` met a limit that `one` was allowed to pass."""
-    limits = [(one.max_evaluations, other.max_evaluations), (one.max_seconds, other.max_seconds)]
+    limits = zip(_limits(one), _limits(other), strict=True)
     is_higher = any(theirs is not None and (ours is None or ours > theirs) for ours, theirs in limits)
-    return other.status == "limit" and is_higher
+    return _row(other).status == "limit" and is_higher
 
 
-def _require_same(key: Key, old: _Run, new: _Run) -> None:
-    # Where a clock cut a run, its twin may rightly differ. The first stays: the better would be a bias.
-    by_clock = any(
-        run.status == "limit" and run.max_seconds and run.seconds >= 0.9 * run.max_seconds
-        for run in (old, new)
-    )
-    for name in ["seed"] if by_clock else ["seed", "status", "value", "evaluations", "sequence"]:
-        before, now = getattr(old, name), getattr(new, name)
-        if before != now:
-            raise Conflict(f"run {old.run} of {key} has {name} {before!s:.80}, not {now!s:.80}")
-
-
-def _summary(store: Store, plan: Plan, duplicates: int) -> Merged:
-    campaign = plan.campaign
-    (runs,) = store.query("SELECT count(*) FROM runs").fetchone()
-    missing = sum(len(store.missing(campaign, series)) for series in plan.series.values())
-    return Merged(runs, duplicates, missing, campaign.missing_shards, campaign.shard_count)
+def _was_cut_by_clock(run: _Stored) -> bool:
+    row, (_, max_seconds) = _row(run), _limits(run)
+    longest = max(row.seconds, row.wall_seconds or 0)
+    return row.status == "limit" and max_seconds is not None and longest >= 0.9 * max_seconds

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from labsreport.errors import InputError
+from labsreport.errors import InputError, abridged
 
 Numbers = NDArray[np.int64]
 _Limit = TypeVar("_Limit", int, float)
@@ -49,6 +49,7 @@ class Series:
     prefix: str | None = None
     start: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
+    digest: str | None = ""  # of the instance's files: empty if it has none, None if it was not recorded
 
     @property
     def key(self) -> Key:
@@ -62,6 +63,12 @@ class SolverRecord:
     version: str
     summary: str
     guarantee: str | None
+    command: str | None = None
+    function: str | None = None
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.command is None and self.function is None
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,7 @@ class Campaign:
     title: str = ""
     train: tuple[int, ...] = ()
     validate: tuple[int, ...] = ()
+    report: Mapping[str, Any] | None = None
     shard_count: int = 1
     shards: tuple[int, ...] = (0,)
 
@@ -97,16 +105,23 @@ class Plan:
     solvers: Mapping[str, SolverRecord]
     series: Mapping[Key, Series]
 
+    def run_count(self) -> int:
+        return sum(len(self.campaign.share(series)) for series in self.series.values())
+
 
 class Conflict(InputError):
     """Two plans, or two runs, that cannot belong to one campaign."""
+
+    def __init__(self, difference: str, mend: str = "ask for the same") -> None:
+        super().__init__(difference)
+        self.mend = mend
 
 
 def join(old: Plan, new: Plan) -> Plan:
     """The least plan that holds both. Raises Conflict where a run of one would differ from the other's."""
     _require_same("the campaign", old.campaign, new.campaign, "seed problem objective maximise skew")
     for label in old.solvers.keys() & new.solvers.keys():
-        _require_same(label, old.solvers[label], new.solvers[label], "program version")
+        _require_same_solver(old.solvers[label], new.solvers[label])
     series = dict(old.series)
     for key, added in new.series.items():
         series[key] = _join_series(series[key], added) if key in series else added
@@ -123,6 +138,18 @@ def extend(stored: Plan, asked: Plan) -> Plan:
     return joined
 
 
+def _require_same_solver(old: SolverRecord, new: SolverRecord) -> None:
+    _require_same(old.label, old, new, "program")
+    if old.version == new.version:
+        return
+    if new.is_built_in:
+        renamed = f'{{ name = "{new.program}-{new.version}", solver = "{new.program}" }}'
+        mend = f"this labsreport's {new.program} gives other runs, so give it a new name, as in {renamed}"
+    else:
+        mend = f'its code has changed, so give it a new name, set version = "{old.version}" if no run changes'
+    raise Conflict(f"{old.label} has version {old.version!r}, not {new.version!r}", mend)
+
+
 def _join_campaigns(old: Campaign, new: Campaign) -> Campaign:
     shards = tuple(sorted({*old.shards, *new.shards}))
     is_whole = old.shard_count != new.shard_count or len(shards) == old.shard_count
@@ -132,6 +159,7 @@ def _join_campaigns(old: Campaign, new: Campaign) -> Campaign:
         title=new.title or old.title,
         train=names_sizes.train,
         validate=names_sizes.validate,
+        report=old.report if new.report is None else new.report,
         shard_count=1 if is_whole else old.shard_count,
         shards=(0,) if is_whole else shards,
     )
@@ -139,8 +167,12 @@ def _join_campaigns(old: Campaign, new: Campaign) -> Campaign:
 
 def _join_series(old: Series, new: Series) -> Series:
     _require_same(str(old.key), old, new, "target prefix start settings")
+    if old.digest and new.digest and old.digest != new.digest:
+        raise Conflict(f"{old.key} was run on other contents of the instance's file", "restore the file")
     return replace(
         new,
+        # A file that appears after the first runs is their output, not their input.
+        digest=new.digest if old.digest is None else old.digest,
         runs=max(old.runs, new.runs),
         max_evaluations=_higher(old.max_evaluations, new.max_evaluations),
         max_seconds=_higher(old.max_seconds, new.max_seconds),
@@ -168,5 +200,4 @@ def _shown(value: object) -> str:
 def name_shards(shards: Iterable[int], count: int) -> str:
     """Such as 'shards 1, 2 of 3'."""
     numbers = [str(shard) for shard in shards]
-    listed = ", ".join(numbers[:50]) + (f" and {len(numbers) - 50:,} more" if len(numbers) > 50 else "")
-    return f"shard{'s' * (len(numbers) > 1)} {listed} of {count}"
+    return f"{'shards' if len(numbers) > 1 else 'shard'} {abridged(numbers, most=50)} of {count}"

@@ -6,20 +6,23 @@ import pickle
 import sys
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.machinery import PathFinder
 from pathlib import Path
+from types import CodeType
 from typing import Any
 from uuid import uuid4
 
 import cloudpickle
 
-from labsreport.campaign.own.answers import ANSWER_KEYS, Answers
-from labsreport.campaign.own.fingerprint import of_callable, of_file
-from labsreport.campaign.own.process import Fault, Overdue, Process
+from labsreport.campaign.external.answers import ANSWER_KEYS, Answers
+from labsreport.campaign.external.fingerprint import Code, of_callable, parts_of
+from labsreport.campaign.external.imports import imported_by, is_library, listed_files, with_imports
+from labsreport.campaign.external.process import Fault, Overdue, Process
+from labsreport.campaign.external.stopwatch import Stopwatch, Usage
 from labsreport.errors import InputError
 
 _CHILD = [sys.executable, "-P", str(Path(__file__).with_name("child.py"))]
@@ -31,11 +34,11 @@ class _Interpreter(Process):
         super().__init__(_CHILD, folder, stop)
         self.loaded: set[str] = set()
 
-    def ask(self, request: object, deadline: float) -> dict[str, Any]:
+    def ask(self, request: object, is_overdue: Callable[[], bool]) -> dict[str, Any]:
         with suppress(BrokenPipeError):  # it has died, and reading tells why
             pickle.dump(request, self.input)
             self.input.flush()
-        line = self.read_line(deadline)
+        line = self.read_line(is_overdue)
         if line is None:
             raise Fault(self.failure() or "ended its process without an answer")
         return json.loads(line)  # type: ignore[no-any-return]
@@ -59,39 +62,45 @@ def _take_idle(stop: threading.Event) -> _Interpreter | None:
 
 @dataclass(frozen=True)
 class Function:
+    name: str
     description: str
     source: bytes | tuple[str, str] = field(repr=False)  # pickled, or a file and a name in it
     folder: Path
     search_path: tuple[str, ...] = field(repr=False)
-    digest: str | None  # None where it is that of the file
+    code: Code
     token: str = field(default_factory=lambda: uuid4().hex)
     summary = "a Python function"
 
     @classmethod
-    def of(cls, function: object, folder: Path) -> "Function":
+    def of(
+        cls, given: object, folder: Path, files: Sequence[str], arguments: Sequence[str], settings: list[str]
+    ) -> "Function":
+        """It is loaded once here, so that a typing error is refused, not recorded as a thousand failures."""
         search_path = tuple(str(Path(entry).resolve()) for entry in sys.path)
-        if callable(function):
-            return cls("a Python function", _pickled(function), folder, search_path, of_callable(function))
-        place, _, name = function.rpartition(":") if isinstance(function, str) else ("", "", "")
-        if not name.isidentifier() or not place.endswith(".py") or not place.isprintable():
-            raise InputError(f'function is a file and a name, such as "solver.py:solve", not {function!r}')
-        if not os.path.isfile(folder / place):
-            raise InputError(f"there is no file {place} in {folder}; correct the function")
-        return cls(f"{place}:{name}", (str(folder / place), name), folder, search_path, None)
+        roots = [Path(entry) for entry in search_path if not is_library(entry + os.sep)]
+        if callable(given):
+            source = _pickled(given)
+            bodies = (part for part in parts_of(given) if isinstance(part, CodeType))
+            code = Code(
+                tuple(file for body in bodies for file in imported_by(body, roots)), of_callable(given)
+            )
+            function = cls(_name_of(given), cls.summary, source, folder, search_path, code)
+        else:
+            place, name = _place_and_name(given, folder)
+            roots.append((folder / place).parent)
+            code = Code((folder / place,))
+            function = cls(name, f"{place}:{name}", (str(folder / place), name), folder, search_path, code)
+        with closing(_Interpreter(folder, threading.Event())) as interpreter:
+            loaded = function._load(interpreter, [*arguments, *settings], settings)
+        modules = [folder / file for file in loaded if not is_library(file) and os.path.isfile(folder / file)]
+        used = with_imports([*code.files, *modules, *listed_files(files, folder)], roots)
+        return replace(function, code=replace(code, files=used))
 
-    def fingerprint(self) -> str:
-        return self.digest or of_file(Path(str(self.source[0])))
+    @property
+    def reference(self) -> str:
+        return self.name if isinstance(self.source, bytes) else self.description
 
-    def check_loads(self, names: list[str], settings: list[str]) -> None:
-        """Refuse a function that cannot be loaded, or called with these arguments."""
-        interpreter = _Interpreter(self.folder, threading.Event())
-        try:
-            self._load(interpreter, names, settings)
-        finally:
-            interpreter.close()
-
-    def run(self, task: Mapping[str, Any], answers: Answers, stop: threading.Event) -> float:
-        """Make one run, and return the seconds that it took."""
+    def run(self, task: Mapping[str, Any], answers: Answers, stop: threading.Event) -> None:
         interpreter = _take_idle(stop)
         if interpreter and interpreter.has_ended():
             interpreter.close()
@@ -100,14 +109,15 @@ class Function:
         try:
             if self.token not in interpreter.loaded:
                 self._load(interpreter, list(task), [])
-            answers.start_clock()
-            reply = interpreter.ask(("run", self.token, dict(task)), answers.deadline)
+            stopwatch = Stopwatch(interpreter.pid, is_new=False)
+            answers.start_clock(stopwatch)
+            reply = interpreter.ask(("run", self.token, dict(task)), answers.is_overdue)
             while "answer" in reply:
                 if complaint := _take(reply, answers):
-                    interpreter.ask(False, answers.deadline)
+                    interpreter.ask(False, answers.is_overdue)
                     reply = {"error": complaint}
                 else:
-                    reply = interpreter.ask(not answers.has_succeeded, answers.deadline)
+                    reply = interpreter.ask(not answers.has_succeeded, answers.is_overdue)
         except BaseException:
             interpreter.close()
             raise
@@ -117,17 +127,36 @@ class Function:
             close_interpreters(stop)
         if "error" in reply:
             raise Fault(reply["error"])
-        return float(reply["seconds"])
+        answers.stop_clock(stopwatch.completed(Usage(*reply["usage"])))
 
-    def _load(self, interpreter: _Interpreter, names: list[str], settings: list[str]) -> None:
+    def _load(self, interpreter: _Interpreter, names: list[str], settings: list[str]) -> list[str]:
+        """Returns the files of all the modules that the interpreter then has."""
         request = ("load", self.token, self.source, self.search_path, names, settings, ANSWER_KEYS)
+        deadline = time.monotonic() + _LOADING_SECONDS
         try:
-            error = interpreter.ask(request, time.monotonic() + _LOADING_SECONDS).get("error")
+            reply = interpreter.ask(request, lambda: time.monotonic() > deadline)
         except (Fault, Overdue) as fault:
-            error = str(fault) or f"took over {_LOADING_SECONDS:g} s"
-        if error:  # no run's fault, so it must not be recorded as one
-            raise InputError(f"cannot use {self.description}: it {' '.join(error.split())}; correct it")
+            reply = {"error": str(fault) or f"took over {_LOADING_SECONDS:g} s"}
+        if "error" in reply:  # no run's fault, so it must not be recorded as one
+            error = " ".join(reply["error"].split())
+            raise InputError(f"cannot use {self.description}: it {error}; correct it")
         interpreter.loaded.add(self.token)
+        return list(reply["files"])
+
+
+def _place_and_name(given: object, folder: Path) -> tuple[str, str]:
+    place, _, name = given.rpartition(":") if isinstance(given, str) else ("", "", "")
+    if not name.isidentifier() or not place.endswith(".py") or not place.isprintable():
+        raise InputError(f'function is a file and a name, such as "solver.py:solve", not {given!r}')
+    if not os.path.isfile(folder / place):
+        raise InputError(f"there is no file {place} in {folder}; correct the function")
+    return place, name
+
+
+def _name_of(function: object) -> str:
+    if isinstance(function, partial):
+        return _name_of(function.func)
+    return str(getattr(function, "__name__", type(function).__name__)).strip("<>")
 
 
 def _take(reply: Mapping[str, Any], answers: Answers) -> str | None:

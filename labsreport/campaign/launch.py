@@ -1,5 +1,6 @@
-"""`run_campaign` and `run_study`: a study, a store and an engine put together."""
+"""`run_campaign` and `run_study`: a study, a store and a pool of workers put together."""
 
+import multiprocessing
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -9,18 +10,18 @@ from typing import Any
 
 from tqdm import tqdm
 
-from labsreport.campaign.engines import check_engine, open_engine
 from labsreport.campaign.execute import Execution
-from labsreport.campaign.own.runner import check_programs
+from labsreport.campaign.pools import check_pool, open_pool
 from labsreport.campaign.schedule import Schedule
 from labsreport.campaign.study import Study, plan_study
 from labsreport.campaign.study_file import read_study
 from labsreport.errors import InputError
 from labsreport.runs import Runs
-from labsreport.runs.store import files
 from labsreport.runs.store.database import Store
 from labsreport.runs.store.load import load_runs
-from labsreport.runs.store.plan import Conflict, Key, Numbers, Plan, extend
+from labsreport.runs.store.opening import is_blank, scratch
+from labsreport.runs.store.plan import Conflict, Plan, extend
+from labsreport.runs.store.writing import drafting, sole_writer, writing
 
 _BAR = "{percentage:3.0f}%|{bar}| {n:,}/{total:,} runs [{elapsed}]"  # no time left: runs differ too much
 
@@ -52,7 +53,7 @@ def run_campaign(
         workers: how many runs go at once; by default the cores that this process may use.
         executor: runs the batches, in place of threads.
         shard: `(i, n)` makes only part i of n, counted from 0.
-        keys: any other key of a study file: skew, prefix, start, title, train, validate, and for a
+        keys: any other key of a study file: skew, prefix, start, title, train, validate, report, and for a
             problem other than LABS, problem, maximise and instances.
 
     >>> run_campaign(range(12, 15), runs=20, solvers=["saw", "tabu"])
@@ -87,54 +88,50 @@ def _run(
         if not isinstance(shard, tuple | list) or len(shard) != 2:
             raise InputError(f"shard is a pair such as (0, 4), not {shard!r}")
         study = study.shard(*shard)
-    check_engine(executor, workers)
+    check_pool(executor, workers)
+    if getattr(multiprocessing.current_process(), "_inheriting", False):  # it would wait for its own parent
+        raise InputError(
+            "a pool's worker is running the script again; put the campaign under if __name__ == '__main__':"
+        )
     with prepared_store(study, None if path is None else Path(path)) as store:
         complete(study, store, workers, executor)
-        runs = load_runs(store, study.plan, {key: series.runs for key, series in study.plan.series.items()})
-    if path is not None:
-        runs.record["sources"] = [Path(path).name]
-    return runs
+        return load_runs(store, study.plan)
 
 
 @contextmanager
 def prepared_store(study: Study, path: Path | None) -> Iterator[Store]:
     """A store that plans `study` and that no other process writes to; a temporary one if there is no path."""
-    check_programs(study.runners.values())
     if path is None:
-        with files.scratch() as store:
+        with scratch() as store:
             store.set_plan(study.plan)
             yield store
         return
-    with files.sole_writer(path):
-        if files.is_blank(path):
-            with files.drafting(path) as store:
+    with sole_writer(path) as right:
+        if is_blank(path):
+            with drafting(right) as store:
                 store.set_plan(study.plan)
-        with files.writing(path) as store:
-            store.recover()
-            stored = store.plan()
-            if (plan := extended_plan(stored, study, path)) != stored:
-                store.set_plan(plan)
+        with writing(right) as store:
+            with store.transaction():  # so that a refusal leaves a store in the format that it had
+                store.upgrade()
+                if (plan := extended_plan(store, study)) != store.plan():
+                    store.set_plan(plan)
             yield store
 
 
-def extended_plan(stored: Plan, study: Study, path: Path) -> Plan:
+def extended_plan(store: Store, study: Study) -> Plan:
     try:
-        return extend(stored, study.plan)
+        return extend(store.plan(), study.plan)
     except Conflict as conflict:
-        raise InputError(f"in {path}, {conflict}; ask for the same, or use a new store") from None
+        raise InputError(f"in {store.name}, {conflict}; {conflict.mend}, or use a new store") from None
 
 
 def complete(study: Study, store: Store, workers: int | None, executor: Executor | None) -> int:
     """Make the runs of `study` that `store` lacks. Returns how many that were."""
-    missing = missing_runs(study, store)
+    missing = store.missing(study.plan)
     count = sum(map(len, missing.values()))
     if count:
-        total = sum(len(study.plan.campaign.share(series)) for series in study.plan.series.values())
+        total = study.plan.run_count()
         bar = tqdm(total=total, initial=total - count, bar_format=_BAR, disable=None, leave=False, miniters=0)
-        with open_engine(executor, workers) as engine, bar:
-            Execution(study, store, engine, Schedule(missing, engine.workers())).run(bar.update)
+        with open_pool(executor, workers, store.path) as pool, bar:
+            Execution(study, store, pool, Schedule(missing)).run(bar.update)
     return count
-
-
-def missing_runs(study: Study, store: Store) -> dict[Key, Numbers]:
-    return {key: store.missing(study.plan.campaign, series) for key, series in study.plan.series.items()}

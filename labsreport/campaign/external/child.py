@@ -9,6 +9,7 @@ import json
 import os
 import pickle
 import random
+import resource
 import sys
 import time
 import traceback
@@ -17,6 +18,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+_SCHEDSTAT = "/proc/thread-self/schedstat"
 
 
 class Unusable(Exception):
@@ -32,6 +35,7 @@ class Server:
         os.dup2(2, 1)
         self._solvers: dict[str, Callable[[Mapping[str, Any]], Any]] = {}
         self._answer_keys: Sequence[str] = ()
+        self._schedstat = os.open(_SCHEDSTAT, os.O_RDONLY) if os.path.exists(_SCHEDSTAT) else None
 
     def serve(self) -> None:
         while self._requests.peek(1):
@@ -61,21 +65,29 @@ class Server:
         wanted = _arguments(function, names, settings)
         self._solvers[token] = lambda task: function(**{name: task[name] for name in wanted if name in task})
         self._answer_keys = keys
-        return {}
+        files = (inspect.getattr_static(module, "__file__", None) for module in list(sys.modules.values()))
+        return {"files": [file for file in files if isinstance(file, str)]}
 
     def _run(self, token: str, task: Mapping[str, Any]) -> dict[str, Any]:
         # A solver that uses the global generators is still a function of its seed.
         random.seed(task["seed"])
         np.random.seed(task["seed"])
-        began = time.perf_counter()
+        began = self._clocks()
         for answer in _answers(self._solvers[token](task)):
-            paused = time.perf_counter()
-            self._send({"answer": self._as_table(answer), "seconds": paused - began})
+            paused = self._clocks()
+            self._send({"answer": self._as_table(answer), "seconds": paused[0] - began[0]})
             goes_on = pickle.load(self._requests)
-            began += time.perf_counter() - paused  # checking an answer is not the solver's time
+            began += self._clocks() - paused  # checking an answer is not the solver's time
             if not goes_on:
                 break
-        return {"seconds": time.perf_counter() - began}
+        return {"usage": self._clocks() - began}
+
+    def _clocks(self) -> Any:
+        """Seconds on the wall, on a core, and in the queue for one, as in stopwatch.py."""
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        cpu = time.process_time() + children.ru_utime + children.ru_stime
+        queued = int(os.pread(self._schedstat, 100, 0).split()[1]) / 1e9 if self._schedstat else 0.0
+        return np.array([time.perf_counter(), cpu, queued])
 
     def _as_table(self, answer: Any) -> Any:
         if isinstance(answer, Mapping):

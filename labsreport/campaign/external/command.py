@@ -6,16 +6,18 @@ import re
 import shlex
 import shutil
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from labsreport.campaign.fields import suggest
-from labsreport.campaign.own.answers import ANSWER_KEYS, Answers
-from labsreport.campaign.own.fingerprint import of_file
-from labsreport.campaign.own.process import Fault, Process
+from labsreport.campaign.external.answers import ANSWER_KEYS, Answers
+from labsreport.campaign.external.fingerprint import Code
+from labsreport.campaign.external.imports import listed_files, module_files, with_imports
+from labsreport.campaign.external.process import Fault, Process
+from labsreport.campaign.keys import suggest
 from labsreport.errors import InputError
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -28,25 +30,39 @@ _SCRIPTS = (".py", ".sh", ".jl", ".R", ".jar", ".js", ".pl", ".rb", ".lua", ".m"
 class Command:
     words: tuple[str, ...]
     folder: Path
+    name: str
+    code: Code
     summary = "an external command"
 
     @classmethod
-    def of(cls, words: tuple[str, ...], folder: Path) -> "Command":
-        command = cls(words, folder)
-        command._executable()
-        return command
-
-    @property
-    def name(self) -> str:
-        return Path(self._script() or self.words[0]).stem
+    def of(cls, words: tuple[str, ...], folder: Path, files: Sequence[str]) -> "Command":
+        program = _executable(words[0], folder)
+        script = next(
+            (folder / w for w in words if w.endswith(_SCRIPTS) and os.path.isfile(folder / w)), None
+        )
+        roots = [script.parent if script else folder]
+        roots += [folder / entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
+        modules = [name for option, name in pairwise(words) if option == "-m" and "python" in words[0]]
+        started = [file for name in modules for file in module_files(f"{name}.__main__", [folder, *roots])]
+        if script:
+            started.append(script)
+        if not started or (words[0].startswith("./") and not program.is_symlink()):
+            started.append(program)
+        code = Code(with_imports([*started, *listed_files(files, folder)], roots))
+        return cls(words, folder, Path(script or words[0]).stem, code)
 
     @property
     def description(self) -> str:
         return shlex.join(self.words)
 
-    def fingerprint(self) -> str:
-        script = self._script()
-        return of_file(self.folder / script if script else self._executable())
+    def instance_files(self, task: Mapping[str, Any]) -> tuple[Path, ...]:
+        """The files that the command names by the instance or the size alone, as in "cnf/{instance}.cnf"."""
+        files = []
+        for word in self.words:
+            used = set(_PLACEHOLDER.findall(word))
+            if used and used <= {"instance", "size", "length"}:
+                files.append(self.folder / _filled(word, task).rpartition("=")[2])
+        return tuple(filter(os.path.isfile, files))
 
     def check_task(self, task: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
         """Refuse placeholders that could not be filled, and settings that would have no effect."""
@@ -60,50 +76,47 @@ class Command:
         for name in sorted(settings.keys() - used):
             raise InputError(f"the command does not use the setting {name}; add {{{name}}} to it")
 
-    def run(self, task: Mapping[str, Any], answers: Answers, stop: threading.Event) -> float:
-        """Make one run, and return the seconds that it took."""
-        words = [
-            _PLACEHOLDER.sub(lambda match: _word(task.get(match[1], match[0])), word) for word in self.words
-        ]
+    def run(self, task: Mapping[str, Any], answers: Answers, stop: threading.Event) -> None:
+        words = [_filled(word, task) for word in self.words]
         try:
             process = Process(words, self.folder, stop)
         except OSError as error:  # not this run's fault, so it must not be recorded
             raise InputError(f"cannot start {words[0]}: {error.strerror}; check the command") from None
-        answers.start_clock()
+        answers.start_clock(process.stopwatch)
         with closing(process):
             process.input.close()
             last_line, has_spoken = "", False
-            while (line := process.read_line(answers.deadline)) is not None:
+            while (line := process.read_line(answers.is_overdue)) is not None:
                 if answer := _json_answer(line):
                     has_spoken = True
-                    answers.add(answer, answers.elapsed())
+                    answers.add(answer, process.elapsed())
                 last_line = line.strip() or last_line
-            seconds = answers.elapsed()
+            answers.stop_clock(process.usage)
             if not has_spoken and (answer := _bare_answer(last_line, answers.is_labs)):
-                answers.add(answer, seconds)
+                answers.add(answer, process.elapsed())
                 has_spoken = True
             if not answers.has_succeeded and (failure := process.failure()):
                 raise Fault(failure)
             if not has_spoken:
                 raise Fault(f"printed no answer; its last line was {last_line[:80]!r}")
-        return seconds
-
-    def _script(self) -> str | None:
-        return next((w for w in self.words if w.endswith(_SCRIPTS) and os.path.isfile(self.folder / w)), None)
-
-    def _executable(self) -> Path:
-        program = self.words[0]
-        found = shutil.which(self.folder / program if "/" in program else program)
-        if found is None:
-            mend = "build it or correct the command"
-            if os.path.isfile(self.folder / program):
-                mend = "make it executable" if "/" in program else f"write ./{program}"
-            raise InputError(f"there is no program {program!r} to run in {self.folder}; {mend}")
-        return Path(found)
 
 
-def _word(value: object) -> str:
-    return str(int(value) if isinstance(value, bool) else value)
+def _executable(program: str, folder: Path) -> Path:
+    found = shutil.which(folder / program if "/" in program else program)
+    if found is None:
+        mend = "build it or correct the command"
+        if os.path.isfile(folder / program):
+            mend = "make it executable" if "/" in program else f"write ./{program}"
+        raise InputError(f"there is no program {program!r} to run in {folder}; {mend}")
+    return Path(found)
+
+
+def _filled(word: str, task: Mapping[str, Any]) -> str:
+    def text(match: re.Match[str]) -> str:
+        value = task.get(match[1], match[0])
+        return str(int(value) if isinstance(value, bool) else value)
+
+    return _PLACEHOLDER.sub(text, word)
 
 
 def _json_answer(line: str) -> dict[str, Any] | None:

@@ -12,7 +12,7 @@ import pytest
 
 import labsreport as lr
 from campaign_helpers import assert_same_runs, saved, wait_until
-from labsreport.campaign.own.fingerprint import of_callable
+from labsreport.campaign.external.fingerprint import of_callable
 
 BARKER = "+++++--++-+-+"
 EXAMPLES = Path(__file__).parents[2] / "examples"

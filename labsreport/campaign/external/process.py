@@ -7,13 +7,16 @@ import subprocess
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, cast
 
+from labsreport.campaign.external.stopwatch import Stopwatch, Usage
+
 MAX_LINE_BYTES = 64_000_000
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
+_EXIT_SECONDS = 0.0001  # the first wait for a process that has closed its pipes
 _KEPT_STDERR_BYTES = 2000
 _SHUTDOWN_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)
 _SHUTDOWN_SECONDS = 1.0
@@ -47,6 +50,10 @@ class Process:
         except BaseException:
             self._watchdog.communicate()
             raise
+        self.stopwatch = Stopwatch(self._child.pid, is_new=True)
+        self.pid = self._child.pid
+        self.usage: Usage | None = None  # once it has ended
+        self._exit_seconds = _EXIT_SECONDS
         self.input = cast(IO[bytes], self._child.stdin)
         self._selector = selectors.PollSelector()
         for output in (self._child.stdout, self._child.stderr):
@@ -55,16 +62,18 @@ class Process:
         self._partial = bytearray()
         self._stderr = b""
 
-    def read_line(self, deadline: float) -> str | None:
+    def read_line(self, is_overdue: Callable[[], bool]) -> str | None:
         """The next line of standard output, or None once the process has ended."""
         while not self._lines:
             if self.stop.is_set():
                 raise Stopped
-            if time.monotonic() > deadline:
+            if is_overdue():
                 raise Overdue
             # Something that the solver started may hold the pipes open after it has ended.
-            has_ended = self._child.poll() is not None
-            if not self._read(0 if has_ended else _POLL_SECONDS) and has_ended:
+            had_ended = self.usage is not None
+            if self._read(0 if had_ended else _POLL_SECONDS) and self._selector.get_map():
+                continue
+            if self.has_ended() and had_ended:
                 if not self._partial:
                     return None
                 self._take(b"\n")
@@ -72,8 +81,8 @@ class Process:
 
     def _read(self, seconds: float) -> bool:
         if not self._selector.get_map():
-            with suppress(subprocess.TimeoutExpired):
-                self._child.wait(seconds)
+            time.sleep(min(seconds, self._exit_seconds))
+            self._exit_seconds = min(2 * self._exit_seconds, _POLL_SECONDS)
             return False
         ready = self._selector.select(seconds)
         for pipe, _ in ready:
@@ -113,8 +122,19 @@ class Process:
         last_words = self._stderr.decode(errors="replace").strip().rpartition("\n")[2]
         return f"{cause}: {last_words}" if last_words else cause
 
+    def elapsed(self) -> float:
+        return self.usage.wall if self.usage else self.stopwatch.elapsed()
+
     def has_ended(self) -> bool:
-        return self._child.poll() is not None
+        if self.usage is None:
+            if not self._selector.get_map():
+                self.stopwatch.sample()  # reaping takes its counts away
+            pid, status, resources = os.wait4(self.pid, os.WNOHANG)
+            if pid:
+                self._child.returncode = os.waitstatus_to_exitcode(status)
+                counted = Usage(self.stopwatch.elapsed(), resources.ru_utime + resources.ru_stime, 0.0)
+                self.usage = self.stopwatch.completed(counted)
+        return self.usage is not None
 
     def close(self) -> None:
         """Kill the process, and whatever it started."""

@@ -1,0 +1,217 @@
+"""Where batches run: threads of this process, any `concurrent.futures.Executor`, or a Dask cluster."""
+
+import inspect
+import os
+import platform
+import shutil
+import sys
+import tempfile
+import time
+import types
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import msgspec
+
+from labsreport.campaign.cores import default_workers
+from labsreport.campaign.worker import Batch, Mailbox, News, end_sitting, news_of, run_batch
+from labsreport.errors import InputError, whole_number
+from labsreport.runs.store.opening import beside
+
+MAX_THREADS = 4096
+_RECOUNT_SECONDS = 2.0
+_DASK_PATIENCE = 10  # seconds
+_decode = msgspec.msgpack.Decoder(News).decode
+
+
+class Pool:
+    """An executor for one sitting, and how many batches it can run at once. This one has threads."""
+
+    batch_seconds = 0.1
+    mailbox: Mailbox | None = None
+
+    def __init__(self, executor: Executor, workers: int) -> None:
+        self.sitting = uuid4().hex
+        self._executor, self._workers = executor, workers
+
+    def workers(self) -> int:
+        return self._workers
+
+    def submit(self, batch: Batch) -> Future[News]:
+        return self._executor.submit(run_batch, batch)
+
+    def news(self) -> list[News]:
+        """Of the batches that are running."""
+        return news_of(self.sitting)
+
+    def is_lost_worker(self, error: Exception) -> bool:
+        """Whether a batch failed because its workers died, while the pool lives on."""
+        return False
+
+    def end(self) -> None:
+        """Stop the batches that are running."""
+        end_sitting(self.sitting)
+
+
+@dataclass(frozen=True)
+class _FolderMailbox:
+    folder: Path
+    host: str = field(default_factory=platform.node)
+
+    def open(self) -> Callable[[bytes], bool]:
+        name = uuid4().hex
+        is_within_reach = platform.node() == self.host or os.path.isdir(self.folder)
+
+        def post(message: bytes) -> bool:
+            with suppress(OSError):  # news may be lost; the batch's result is not
+                (self.folder / name).write_bytes(message)
+                (self.folder / name).replace(self.folder / f"{name}.news")
+            return not is_within_reach or os.path.isdir(self.folder)
+
+        return post
+
+
+class _ProcessPool(Pool):
+    """Processes here or on other nodes. They send news through a folder, and stop when it goes."""
+
+    def __init__(self, executor: Executor, workers: int, folder: Path) -> None:
+        super().__init__(executor, workers)
+        self._folder = folder
+        self._hides_script = isinstance(executor, ProcessPoolExecutor) and _script_lacks_guard()
+        self.mailbox = _FolderMailbox(folder / self.sitting)
+        shutil.rmtree(folder, ignore_errors=True)  # that of a killed campaign
+        (folder / self.sitting).mkdir(parents=True)
+
+    def submit(self, batch: Batch) -> Future[News]:
+        # Submitting starts the workers. Unless forked, they would import the script, and so run it again.
+        script = sys.modules["__main__"]
+        try:
+            if self._hides_script:
+                sys.modules["__main__"] = types.ModuleType("__main__")
+            return super().submit(batch)
+        finally:
+            sys.modules["__main__"] = script
+
+    def news(self) -> list[News]:
+        found = []
+        for file in (self._folder / self.sitting).glob("*.news"):
+            with suppress(OSError, msgspec.DecodeError):
+                found.append(_decode(file.read_bytes()))
+                file.unlink()
+        return found
+
+    def end(self) -> None:
+        super().end()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _script_lacks_guard() -> bool:
+    """Whether the script that is running never asks for its `__name__`."""
+    frame = inspect.currentframe()
+    while frame and not (
+        frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") == "__main__"
+    ):
+        frame = frame.f_back
+    return frame is not None and "__name__" not in frame.f_code.co_names
+
+
+@dataclass(frozen=True)
+class _DaskMailbox:
+    topic: str
+
+    def open(self) -> Callable[[bytes], bool]:
+        from distributed import get_worker
+
+        worker = get_worker()
+
+        def post(message: bytes) -> bool:
+            worker.log_event(self.topic, message)
+            return True
+
+        return post
+
+
+class _DaskPool(Pool):
+    batch_seconds = 0.4  # Dask spends some milliseconds on each
+
+    def __init__(self, executor: Any, workers: int | None) -> None:
+        super().__init__(executor, workers or 1)
+        self._client = executor._client
+        self._recount_at = 0.0 if workers is None else float("inf")
+        self._messages: deque[bytes] = deque()
+        self.mailbox = _DaskMailbox(self.sitting)
+        self._client.subscribe_topic(self.sitting, lambda event: self._messages.append(event[1]))
+
+    def workers(self) -> int:
+        if time.monotonic() >= self._recount_at:  # workers join and leave
+            self._workers = max(1, sum(self._client.nthreads().values()))
+            self._recount_at = time.monotonic() + _RECOUNT_SECONDS
+        return self._workers
+
+    def news(self) -> list[News]:
+        return [_decode(self._messages.popleft()) for _ in range(len(self._messages))]
+
+    def is_lost_worker(self, error: Exception) -> bool:
+        from distributed import KilledWorker
+
+        return isinstance(error, KilledWorker)
+
+    def end(self) -> None:
+        if self._client.status == "running":
+            with suppress(OSError):  # the cluster has gone, and its batches with it
+                self._client.unsubscribe_topic(self.sitting)
+                self._client.run(end_sitting, self.sitting, on_error="ignore")
+
+
+def check_pool(executor: object, workers: object) -> None:
+    if workers is not None:
+        whole_number("workers", workers, 1, MAX_THREADS if executor is None else 10**6)
+    if executor is not None and not isinstance(executor, Executor):
+        raise InputError(
+            f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}; "
+            "for a Dask client, give client.get_executor(pure=False)"
+        )
+
+
+@contextmanager
+def open_pool(executor: Executor | None, workers: int | None, store: Path | None = None) -> Iterator[Pool]:
+    workers = None if workers is None else int(workers)
+    if any(kind.__module__ == "distributed.cfexecutor" for kind in type(executor).__mro__):
+        yield _DaskPool(executor, workers)
+        return
+    # Executor has no public size. These are the standard library's and mpi4py's.
+    size = getattr(executor, "_max_workers", None) or getattr(executor, "num_workers", None)
+    workers = workers or size or default_workers()
+    with ExitStack() as stack:
+        executor = executor or stack.enter_context(ThreadPoolExecutor(workers, "labsreport"))
+        if isinstance(executor, ThreadPoolExecutor):
+            yield Pool(executor, workers)
+        else:
+            store = store or Path(stack.enter_context(tempfile.TemporaryDirectory()), "store")
+            yield _ProcessPool(executor, workers, beside(store, "-news"))
+
+
+@contextmanager
+def dask_executor(address: str) -> Iterator[Executor]:
+    """An executor on the Dask scheduler at `address`."""
+    try:
+        from distributed import Client
+        from distributed.comm.addressing import get_address_host_port
+    except ImportError:
+        raise InputError("a scheduler needs Dask; pip install 'labsreport[dask]'") from None
+    connect: Any = Client
+    try:
+        get_address_host_port(address)  # a Client would hang in its own clean-up on a malformed one
+        client = connect(address, timeout=_DASK_PATIENCE, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise OSError(f"no Dask scheduler answers at {address!r} ({error}); check the address") from None
+    with client:
+        if not client.nthreads():
+            print(f"Waiting for workers to join {address}.", file=sys.stderr)
+        yield client.get_executor(pure=False)
