@@ -1,6 +1,7 @@
 """How `solve` and `best` take, show and save a sequence."""
 
 import argparse
+import math
 from contextlib import suppress
 from pathlib import Path
 
@@ -69,7 +70,13 @@ class OutFile:
 
     def remark_if_kept(self, codes: ArrayLike) -> None:
         if self.path and self.saved < self._score(codes):
-            remark(f"{self.path} keeps its sequence, which is better ({self.saved:,}).")
+            is_one = np.ndim(codes) == 1
+            held = "sequence, which is better (" if is_one else "codes, which are better (PSL × peak = "
+            remark(f"{self.path} keeps its {held}{self.saved:,}).")
+
+
+def peak_line(peak: int, length: int) -> str:
+    return f"peak cross-correlation {peak:,} ({20 * math.log10(peak / length):.2f} dB)"
 
 
 def beside_published(value: int, length: int, objective: str = "psl", skew: bool = False) -> str:

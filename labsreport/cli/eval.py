@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labsreport import sequences
+from labsreport.cli.codes import peak_line
 from labsreport.cli.output import show
 from labsreport.errors import InputError
 from labsreport.sequences.cross import MAX_CROSS_WORK, cross_peaks
@@ -90,7 +91,7 @@ def _add_cross_peaks(found: list[NDArray[np.int_]], results: list[dict[str, Any]
     peaks = cross_peaks(found).tolist()
     for result, peak in zip(results, peaks, strict=True):
         result["peak_cross_correlation"] = peak
-    return f"\npeak cross-correlation {max(peaks):,} ({20 * math.log10(max(peaks) / length):.2f} dB)"
+    return "\n" + peak_line(max(peaks), length)
 
 
 def _measure(sequence: NDArray[np.int_]) -> dict[str, Any]:

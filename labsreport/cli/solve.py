@@ -11,12 +11,21 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
-from labsreport.cli.codes import OutFile, add_notation_argument, add_out_argument, beside_published
+from labsreport.cli.codes import OutFile, add_notation_argument, add_out_argument, beside_published, peak_line
 from labsreport.cli.output import remark, show
 from labsreport.errors import InputError
-from labsreport.search import DEFAULT_SECONDS, OBJECTIVES, SOLVERS, Result, solve
+from labsreport.search import DEFAULT_SECONDS, OBJECTIVES, SOLVERS, Result, find_codes, solve
 from labsreport.sequences import energy, format_sequence, merit_factor, parse_sequence, psl, read_sequences
+from labsreport.sequences.cross import cross_peaks
 
+_ONE_CODE_DEFAULTS = {
+    "objective": "psl",
+    "solver": "auto",
+    "skew": False,
+    "prefix": None,
+    "start": None,
+    "max_evaluations": None,
+}
 _ENDINGS = {
     "success": "",
     "limit": "; stopped at the limit",
@@ -28,6 +37,7 @@ _ENDINGS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("length", type=int, metavar="LENGTH")
+    add("--count", type=int, default=1, metavar="N", help="find N codes with low mutual cross-correlation")
     add("--objective", choices=OBJECTIVES, default="psl", help="what to minimise (default: psl)")
     add("--target", type=int, metavar="T", help="stop at this value")
     add(
@@ -100,6 +110,9 @@ def _ended_by_signals() -> Iterator[threading.Event]:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.count != 1:
+        _find_several(args)
+        return
     if args.notation.startswith("skew") and not args.skew:
         raise InputError(f"only a skew-symmetric sequence has a {args.notation} form; add --skew")
     out = OutFile(args, args.objective)
@@ -155,3 +168,45 @@ def _show_result(args: argparse.Namespace, result: Result) -> None:
     missed = f", short of target {result.target}" if result.target is not None and not result.success else ""
     effort = f"{result.solver}: {result.evaluations:,} evaluations in {result.seconds:.3g} s"
     show(args, data, f"{data['sequence']}\n{', '.join(measures)}\n{effort}{_ENDINGS[result.status]}{missed}")
+
+
+def _find_several(args: argparse.Namespace) -> None:
+    for name, default in _ONE_CODE_DEFAULTS.items():
+        if getattr(args, name) != default:
+            raise InputError(f"--{name.replace('_', '-')} is for a single code; leave out it or --count")
+    if args.notation.startswith("skew"):
+        raise InputError(f"the codes of --count have no {args.notation} form; choose another notation")
+    out = OutFile(args, "psl", args.count)
+    if args.max_seconds is None and sys.stderr.isatty():
+        remark(f"Searching for up to {DEFAULT_SECONDS:g} s (see --max-seconds).")
+    with _ended_by_signals() as ended:
+        codes = find_codes(
+            args.length,
+            args.count,
+            args.max_seconds,
+            target=args.target,
+            seed=args.seed,
+            workers=args.workers,
+            cancelled=ended,
+        )
+    texts = [format_sequence(code, args.notation) for code in codes]
+    levels, peak = psl(codes), int(cross_peaks(codes).max())
+    highest = int(levels.max())
+    is_met = args.target is None or highest <= args.target
+    data = {
+        "sequences": texts,
+        "notation": args.notation,
+        "length": args.length,
+        "psl": levels,
+        "energy": energy(codes),
+        "merit_factor": merit_factor(codes),
+        "peak_cross_correlation": peak,
+        "target": args.target,
+        "success": is_met,
+        "seed": args.seed,
+    }
+    verdict = beside_published(highest, args.length) if is_met else f"short of target {args.target}"
+    summary = f"{args.count} codes, PSL at most {highest:,} ({verdict})"
+    show(args, data, "\n".join([*texts, summary, peak_line(peak, args.length)]))
+    out.save(codes)  # after printing, so that a full disk does not lose the codes
+    out.remark_if_kept(codes)

@@ -1,5 +1,6 @@
 """Solvers, and `solve`."""
 
+from labsreport.search.codes import find_codes
 from labsreport.search.machine import build_info, usable_cores
 from labsreport.search.plan import OBJECTIVES, Search, plan_search
 from labsreport.search.run import Result, count_classes, run_seeds
@@ -15,6 +16,7 @@ __all__ = [
     "Search",
     "build_info",
     "count_classes",
+    "find_codes",
     "plan_search",
     "run_seeds",
     "solve",

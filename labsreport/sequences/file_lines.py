@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from labsreport.errors import InputError
 from labsreport.sequences.printed_arrays import OPENING, R_INDEX
-from labsreport.textfile import is_filler
+from labsreport.textfile import is_comment, is_filler
 
 ELEMENT = re.compile(r"[+-]|[+-]?[01](?:\.0*)?(?:e\+?0+)?|true|false", re.IGNORECASE)
 # No count, date or word looks like these. Round numbers such as 10000 are left out.
@@ -18,7 +18,7 @@ _HOLDS_SEQUENCE = re.compile(
     r"|(?:(?<![\w.])(?:-?1|0|true|false|[+-])[ ,;]+){4}",
     re.IGNORECASE,
 )
-_TRUTH_VALUES = re.compile(r"\W*(?:true|false)\b", re.IGNORECASE)
+_WORD_VALUES = re.compile(r"\W*(?:true|false|nan|inf|n/?a|null|none|div/0|value!|ref!)(?!\w)", re.IGNORECASE)
 _WORDS = re.compile(r"(?![a-f]{3})[^\W\d]{3}|[^\W\d]\s?[:=]|^>|^[=_*~]{3}", re.IGNORECASE)
 _SHORT_NAME = re.compile(r'\W*[g-z]\d?"?(?:[\s,;]|$)', re.IGNORECASE)  # such as R's x and V1
 _RULE = re.compile(r"[ |:]*-{3}[- |:]*")
@@ -45,8 +45,13 @@ class Layout:
     titles: list[int] = field(default_factory=list)  # line numbers
 
 
+def uncommented(line: str) -> str:
+    text, mark, rest = line.partition("#")
+    return text if mark and is_comment(mark + rest) else line
+
+
 def has_words(text: str) -> bool:
-    return bool(_WORDS.search(text) or _SHORT_NAME.match(text)) and not _TRUTH_VALUES.match(text)
+    return bool(_WORDS.search(text) or _SHORT_NAME.match(text)) and not _WORD_VALUES.match(text)
 
 
 def is_title(text: str) -> bool:
@@ -63,7 +68,7 @@ def read_lines(lines: list[str], notation: str | None) -> Layout:
     """The layout of a file that is no table."""
     layout = Layout()
     numbered = (
-        Entry(number, line.partition("#")[0].strip().rstrip(",;\t"))
+        Entry(number, uncommented(line).replace('"', "").strip().rstrip(",;\t"))
         for number, line in enumerate(lines, 1)
         if not is_filler(line)
     )
@@ -90,6 +95,9 @@ def read_lines(lines: list[str], notation: str | None) -> Layout:
         else:
             pieces.append((number, [text]))
     layout.entries = [Entry(number, " ".join(parts)) for number, parts in pieces]
+    indented = [entry for entry in layout.entries if entry.text.startswith((",", ";"))]
+    if 0 < len(indented) < len(layout.entries):
+        raise InputError(f"line {indented[0].line}: the first cell is empty; fill it")
     if _begins_with_length(layout.entries):
         layout.titles.append(layout.entries.pop(0).line)
     return layout

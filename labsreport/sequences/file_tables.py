@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from labsreport.errors import InputError, abridged
-from labsreport.sequences.file_lines import ELEMENT, UNMISTAKABLE, Entry, Layout, has_words, is_rule, is_title
+from labsreport.sequences.file_lines import ELEMENT, UNMISTAKABLE, Entry, Layout, has_words, is_rule, is_title, uncommented
 from labsreport.textfile import DELIMITERS, is_comment, is_filler, split_cells
 
 _NAMES = {
@@ -30,7 +30,7 @@ class _Table:
 
     def cells(self, line: str) -> list[str]:
         if len(self.names) == 1:
-            return [line.partition("#")[0].strip()]
+            return [uncommented(line).strip()]
         cells = split_cells(line.partition(" #")[0], self.delimiter)
         if " #" in line and len(cells) != len(self.names):  # no comment, but text such as 'code #2'
             cells = split_cells(line, self.delimiter)
@@ -143,7 +143,7 @@ def _by_shape(lines: list[str], is_asked_for: bool, is_sequence: Callable[[str],
 
 def _beginning_at(lines: list[str], index: int, delimiter: str) -> _Table | None:
     """The table that has this line as its header, or else as its first row."""
-    cells = split_cells(lines[index].partition("#")[0], delimiter)
+    cells = split_cells(uncommented(lines[index]), delimiter)
     if not 2 <= sum(map(bool, cells)) <= _MOST_COLUMNS or _NO_ROW.match(lines[index][:100]):
         return None
     below = _next_row(lines, index)
@@ -162,7 +162,7 @@ def _has_other_columns(
     table: _Table, lines: list[str], is_asked_for: bool, is_sequence: Callable[[str], bool]
 ) -> bool:
     """Whether the first row is more than a sequence written in groups, and more than a title."""
-    row = lines[table.first_row].partition("#")[0]
+    row = uncommented(lines[table.first_row])
     cells = table.cells(row)
     if len(cells) != len(table.names):
         return False
@@ -233,5 +233,7 @@ def _entries(table: _Table, lines: list[str], places: dict[str, int]) -> Iterato
             )
         row = {role: cells[place] for role, place in places.items() if place < len(cells)}
         text = row.get("sequence", "")
+        if not text:
+            raise InputError(f"line {number}: the sequence's cell is empty; fill it, or begin the line with #")
         prefix = {"hex": "0x", "octal": "0o"}.get(name, "") if text.isdecimal() else ""
         yield Entry(number, prefix + text, row.get("notation", ""), row.get("length", ""))

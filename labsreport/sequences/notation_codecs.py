@@ -28,6 +28,8 @@ def _only(text: str, characters: str, expected: str) -> str:
 
 
 def _unbracket(text: str) -> str:
+    if ("," in text or ";" in text) and re.search("[,;] ?[,;]", text):
+        raise Unreadable("it has nothing between two separators; fill the gap")
     return text[1:-1] if text[0] + text[-1] in ("[]", "()", "{}") else text
 
 
@@ -60,7 +62,7 @@ def _read_list(text: str, length: int | None) -> Elements:
 
 def _without_decimals(text: str) -> str:
     """'1.0' and NumPy's '1.' and '1.000e+00' as '1'."""
-    return re.sub(r"(?<=[0-9])\.0*(?:[eE]\+?0+)?(?=[ ,;]|$)", "", text)
+    return re.sub(r"(?<=[0-9])(?:\.0*(?:[eE]\+?0+)?|[eE]\+0+)(?=[ ,;]|$)", "", text)
 
 
 def _write_bits(elements: Elements) -> str:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from labsreport.errors import InputError, abridged, whole_number
 from labsreport.sequences.file_formats import ARRAY_SUFFIXES, MAX_ELEMENTS, read_array
-from labsreport.sequences.file_lines import ELEMENT, Entry, Layout, has_words, read_lines
+from labsreport.sequences.file_lines import ELEMENT, Entry, Layout, has_words, read_lines, uncommented
 from labsreport.sequences.file_tables import read_table
 from labsreport.sequences.notation import check_notation, parse_sequence, without_typography
 from labsreport.sequences.values import MAX_LENGTH, as_sequences
@@ -106,7 +106,7 @@ def _read_text_file(
     path: Path, notation: str | None, length: int | None, encoding: str, chosen: Mapping[str, str]
 ) -> SequenceFile:
     with open_text(path, encoding) as file:
-        lines = file.readlines()
+        lines = ["" if line.startswith("```") else line for line in file]  # Markdown's fences
     is_sequence = partial(_is_sequence, notation=notation, length=length)
     table = read_table(lines, chosen, is_sequence)
     layout = table or read_lines(lines, notation)
@@ -131,7 +131,7 @@ def _is_sequence(text: str, notation: str | None, length: int | None) -> bool:
     if len(cells := _cells(text)) > 1 and all(map(ELEMENT.fullmatch, set(cells))):
         return True
     try:
-        parse_sequence(text.partition("#")[0], notation, length)
+        parse_sequence(uncommented(text), notation, length)
     except InputError:
         return False
     return not has_words(text) or "[" in text
@@ -153,6 +153,8 @@ def _down_columns(layout: Layout, notation: str | None, length: int | None) -> S
     fitting = {
         text for text, cells in cells_of.items() if len(cells) == width and all(map(ELEMENT.fullmatch, cells))
     }
+    if not fitting <= set("+-−"):
+        fitting -= set("+-")  # among numbers, a dash stands for a gap
     strays = [entry for entry in entries if entry.text not in fitting]
     if strays:
         if width == 1 and 2 * len(strays) <= len(entries):
@@ -184,7 +186,7 @@ def _blocks(entries: list[Entry], length: int | None) -> list[list[Entry]]:
     gaps = [place for place, (above, below) in enumerate(pairwise(entries), 1) if below.line > above.line + 1]
     blocks = [entries[start:end] for start, end in pairwise([0, *gaps, len(entries)])]
     sizes = {len(block) for block in blocks}
-    if len(blocks) == 1 or min(sizes) == 1:
+    if len(blocks) == 1 or sizes == {1}:
         return [entries]
     if length is None:
         several = f"--length {min(sizes)} if each part is" if len(sizes) == 1 else "a file to each part"

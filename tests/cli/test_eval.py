@@ -55,10 +55,32 @@ def test_mistakes_get_one_line(cli, words, message):
     assert message in err
 
 
-def test_no_heavy_library_is_loaded():
-    code = "import sys; from labsreport.cli import main; main(['eval', '++-+']); print(*sys.modules)"
+def test_no_heavy_library_is_loaded(tmp_path):
+    out = str(tmp_path / "codes.npy")
+    commands = [["solve", "13"], ["solve", "9", "--count", "2", "--out", out], ["eval", out]]
+    code = f"import sys, labsreport.cli; assert not any(map(labsreport.cli.main, {commands})); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert "numpy" in loaded
     assert not {"pandas", "scipy", "matplotlib"} & set(loaded)
+
+
+def test_a_table_says_how_it_was_read(cli, tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("chips,first,last\n5,17,1D\n")
+    assert "--column" in cli("eval", path)[2]
+    _, out, err = cli("eval", path, "--column", "last", "--column", "length=chips", "--json")
+    assert json.loads(out)[0]["sequence"] == "+++-+"
+    assert err.splitlines() == [
+        "Read the sequence from column 'last'; the length from column 'chips'.",
+        "Ignored column 'first'.",
+    ]
+
+
+def test_a_file_of_codes_has_its_peak_cross_correlation(cli, tmp_path):
+    path = tmp_path / "codes.txt"
+    path.write_text("+++--+-\n+-+-+-+\n---++-+\n")
+    _, out, err = cli("eval", path)
+    assert (out.splitlines()[-1], err) == ("peak cross-correlation 7 (0.00 dB)", "")
+    assert [each["peak_cross_correlation"] for each in json.loads(cli("eval", path, "--json")[1])] == [7, 3, 7]

@@ -4,7 +4,9 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
+from scipy.io import savemat
 
 import labsreport as lr
 
@@ -75,6 +77,10 @@ def test_a_signal_prints_the_best_so_far(tmp_path, number):
         ("solve", "x"),
         ("solve", 20, "--target", 1),
         ("solve", 20, "--skew"),
+        ("solve", 20, "--count", 0),
+        ("solve", 4, "--count", 4),
+        ("solve", 21, "--count", 2, "--skew"),
+        ("solve", 20, "--out", "code.xlsx"),
         ("frobnicate",),
         (),
     ],
@@ -82,3 +88,44 @@ def test_a_signal_prints_the_best_so_far(tmp_path, number):
 def test_a_mistake_gets_one_line(cli, words):
     status, out, err = cli(*words)
     assert (status, out, err.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize("suffix", [".npy", ".mat", ".csv", ".json", ".h", ".txt"])
+def test_every_kind_of_file_is_improved_kept_and_started_from(cli, tmp_path, suffix):
+    path = tmp_path / f"best{suffix}"
+    search = ("solve", 30, "--notation", "octal", "--out", path, "--json")
+    cli(*search, "--solver", "random", "--max-evaluations", 1)
+    found = json.loads(cli(*search, "--target", 3)[1])
+    assert "keeps its sequence" in cli(*search, "--solver", "random", "--max-evaluations", 1)[2]
+    again = json.loads(cli(*search, "--start", path, "--max-evaluations", 1)[1])
+    assert (again["sequence"], again["psl"]) == (found["sequence"], 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("notes.txt", "Do not lose this\n+++++\n"),
+        ("table.csv", "owner,sequence\nann,+++++\n"),
+        ("radar.h", "#define RATE 5\nint code[] = {1, 1, 1, 1, 1};\n"),
+        ("workspace.mat", None),
+    ],
+)
+def test_a_file_with_more_than_a_worse_sequence_is_not_overwritten(cli, tmp_path, name, text):
+    path = tmp_path / name
+    if text:
+        path.write_text(text)
+    else:
+        savemat(path, {"code": np.ones(5), "rate": 5})
+    before = path.read_bytes()
+    assert (cli("eval", path)[0], cli("solve", 5, "--out", path)[0], path.read_bytes()) == (0, 2, before)
+
+
+def test_several_codes_and_their_peak(cli, tmp_path):
+    path = tmp_path / "codes.csv"
+    answer = json.loads(cli("solve", 63, "--count", 3, "--max-seconds", 0.1, "--out", path, "--json")[1])
+    a, b, c = codes = np.loadtxt(path, delimiter=",")
+    peak = max(np.abs(np.correlate(*pair, "full")).max() for pair in [(a, b), (a, c), (b, c)])
+    assert (answer["peak_cross_correlation"], answer["psl"]) == (peak, lr.psl(codes).tolist())
+    assert answer["sequences"] == [lr.format_sequence(code) for code in codes]
+    assert f"peak cross-correlation {peak:.0f} " in cli("eval", path)[1]
+    assert "short of target 1" in cli("solve", 11, "--count", 2, "--target", 1)[1]

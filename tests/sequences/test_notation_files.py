@@ -43,6 +43,7 @@ def read(tmp_path):
         "> a\n[1]  1  1 -1\n[4]  1\n> b\n[1]  TRUE  TRUE  TRUE FALSE  TRUE\n",
         "a = np.array([1, 1,\n  -1, 1])\nb <- c(1L, 1L, 1L,\n -1L, 1L)\n",
         "[[1, 1, -1, 1], [1, 1, 1, -1, 1]]\n",
+        '```\n"1E+00","1","-1","1"\n"1","1","1","-1","1"\n```\n',
         "1,1,-1,1,\n1,1,1,-1,1\n",
     ],
 )
@@ -75,6 +76,14 @@ def test_the_length_shows_a_wrapped_sequence(read):
         ("[1] 1 -1\n[5] 1 1\n", r"index \[5\]"),
         ("[[1, -1], 1, [1, 1]]\n", "line 1"),
         ("4 2 ++-+\n5 +++-+\n", "line 2: fewer cells"),
+        ("chip\nNaN\n1\n-1\n1\n", "line 2: 'NaN' is not one element"),
+        ("chip\n-\n1\n-1\n1\n", "line 2: '-' is not one element"),
+        ("1\n\n1\n-1\n1\n", "line 3: the elements go on after a gap"),
+        ("1\n1\nlost\n-1\n1\n", "line 4: the elements go on after a gap"),
+        ("1,,-1,1\n", "nothing between two separators"),
+        (",1,-1,1\n1,1,-1,1\n", "line 1: the first cell is empty"),
+        ("1,1,-1,#N/A,1\n", "'#' where"),
+        ("L,code\n4,1101\ntotal,\n", "line 3: the sequence's cell is empty"),
         ("# nothing\n", "holds no sequence"),
     ],
 )
