@@ -42,11 +42,11 @@ class OutFile:
         self.path: Path | None = args.out
         self.notation: str = args.notation
         self.objective = objective
-        self.saved = float("inf")
+        self.earlier = float("inf")  # the score of what the file held before this command
         if self.path:
             check_writable(self.path)
             if self.path.exists() and self.path.stat().st_size:
-                self.saved = self._score(self._held(self.path, args.length, count))
+                self.earlier = self._score(self._held(self.path, args.length, count))
 
     def _held(self, path: Path, length: int, count: int) -> ArrayLike:
         for notation in (self.notation, "list", None):
@@ -64,15 +64,14 @@ class OutFile:
         return worst * int(cross_peaks(rows).max()) if len(rows) > 1 else worst
 
     def save(self, codes: ArrayLike) -> None:
-        if self.path and (score := self._score(codes)) < self.saved:
+        if self.path and self._score(codes) < self.earlier:
             write_sequences(self.path, codes, self.notation)
-            self.saved = score
 
     def remark_if_kept(self, codes: ArrayLike) -> None:
-        if self.path and self.saved < self._score(codes):
+        if self.path and self.earlier < self._score(codes):
             is_one = np.ndim(codes) == 1
             held = "sequence, which is better (" if is_one else "codes, which are better (PSL × peak = "
-            remark(f"{self.path} keeps its {held}{self.saved:,}).")
+            remark(f"{self.path} keeps its {held}{self.earlier:,}).")
 
 
 def peak_line(peak: int, length: int) -> str:

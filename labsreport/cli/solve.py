@@ -132,6 +132,7 @@ def run(args: argparse.Namespace) -> None:
             on_improvement=_Keeper(args, out),
             cancelled=ended,
         )
+    out.save(result.sequence)  # another worker's code of the same value may have been saved first
     out.remark_if_kept(result.sequence)
     _show_result(args, result)
 

@@ -49,7 +49,9 @@ def find_codes(
     seconds = DEFAULT_SECONDS if max_seconds is None else positive_number("max_seconds", max_seconds)
     target = None if target is None else whole_number("target", target, 0)
     if count == 1:
-        alone = solve(length, target=target, seed=seed, max_seconds=seconds, workers=workers, cancelled=cancelled)
+        alone = solve(
+            length, target=target, seed=seed, max_seconds=seconds, workers=workers, cancelled=cancelled
+        )
         return np.array([alone.sequence], np.int_)
     cancelled = cancelled or threading.Event()
     request = Request(

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from itertools import islice
 
 from labsreport.errors import InputError, abridged
-from labsreport.sequences.file_lines import ELEMENT, UNMISTAKABLE, Entry, Layout, has_words, is_rule, is_title, uncommented
+from labsreport.sequences.file_lines import (
+    ELEMENT,
+    UNMISTAKABLE,
+    Entry,
+    Layout,
+    has_words,
+    is_rule,
+    is_title,
+    uncommented,
+)
 from labsreport.textfile import DELIMITERS, is_comment, is_filler, split_cells
 
 _NAMES = {
@@ -234,6 +243,8 @@ def _entries(table: _Table, lines: list[str], places: dict[str, int]) -> Iterato
         row = {role: cells[place] for role, place in places.items() if place < len(cells)}
         text = row.get("sequence", "")
         if not text:
-            raise InputError(f"line {number}: the sequence's cell is empty; fill it, or begin the line with #")
+            raise InputError(
+                f"line {number}: the sequence's cell is empty; fill it, or begin the line with #"
+            )
         prefix = {"hex": "0x", "octal": "0o"}.get(name, "") if text.isdecimal() else ""
         yield Entry(number, prefix + text, row.get("notation", ""), row.get("length", ""))

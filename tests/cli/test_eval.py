@@ -58,7 +58,7 @@ def test_mistakes_get_one_line(cli, words, message):
 def test_no_heavy_library_is_loaded(tmp_path):
     out = str(tmp_path / "codes.npy")
     commands = [["solve", "13"], ["solve", "9", "--count", "2", "--out", out], ["eval", out]]
-    code = f"import sys, labsreport.cli; assert not any(map(labsreport.cli.main, {commands})); print(*sys.modules)"
+    code = f"import sys, labsreport.cli as c; assert not any(map(c.main, {commands})); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
@@ -83,4 +83,8 @@ def test_a_file_of_codes_has_its_peak_cross_correlation(cli, tmp_path):
     path.write_text("+++--+-\n+-+-+-+\n---++-+\n")
     _, out, err = cli("eval", path)
     assert (out.splitlines()[-1], err) == ("peak cross-correlation 7 (0.00 dB)", "")
-    assert [each["peak_cross_correlation"] for each in json.loads(cli("eval", path, "--json")[1])] == [7, 3, 7]
+    assert [each["peak_cross_correlation"] for each in json.loads(cli("eval", path, "--json")[1])] == [
+        7,
+        3,
+        7,
+    ]
