@@ -118,7 +118,7 @@ def interval(low: Any, high: Any, digits: int | None = None) -> str:
         return MISSING
     digits = digits or (3 if 0 < low <= high < 1.3 * low else 2)
     ends = number(low, digits), number(high, digits)
-    if 0 < low <= high < 500 * low and any("×" in end for end in ends):
+    if 0 < low <= high < 20 * low and any("×" in end for end in ends):
         exponent = math.floor(math.log10(float(f"{low:.{digits - 1}e}")))
         return f"{interval(low / 10**exponent, high / 10**exponent, digits)}{_TIMES}{power_of_ten(exponent)}"
     return f"[{ends[0]}, {ends[1]}]"

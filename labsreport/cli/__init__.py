@@ -39,6 +39,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = _Parser(prog="labsreport", description=sys.modules["labsreport"].__doc__)
+    if words == ["--version"]:
+        from importlib.metadata import version  # here, since loading it takes longer than most commands
+
+        print(f"labsreport {version('labsreport')}")
+        return 0
+    parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     try:
         for name, summary in COMMANDS.items():

@@ -15,7 +15,7 @@ from labsreport.report.plots.quality import plot_classification, plot_fairness, 
 from labsreport.report.plots.sequences import plot_autocorrelation
 from labsreport.report.plots.surface import plot_anytime, plot_qrtd, plot_sqt, plot_timed_sqd
 from labsreport.report.plots.sweep import plot_sweep
-from labsreport.report.render.folder import ReportFiles
+from labsreport.report.render.files import ReportFiles
 
 __all__ = [
     "ReportFiles",

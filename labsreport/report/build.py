@@ -11,7 +11,7 @@ from labsreport.formats import counted, listing, named_sizes
 from labsreport.report.choices import Choices, choose
 from labsreport.report.document import Document
 from labsreport.report.outline import write_sections
-from labsreport.report.render.folder import ReportFiles, write_document
+from labsreport.report.render.files import ReportFiles, write_document
 from labsreport.report.results import Results
 from labsreport.report.split import asked_sizes
 from labsreport.runs import Runs

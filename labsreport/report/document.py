@@ -1,12 +1,13 @@
 """What a report is made of, whatever it is rendered to.
 
-A `str` is always plain text, which the renderers escape. Maths, cross-references and citations come
-from `prose`.
+A `str` is always plain text, which the renderers escape. Maths, cross-references and citations
+come from `prose`.
 """
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, LiteralString, TypeAlias
 
 import pandas as pd
@@ -87,6 +88,11 @@ class Table:
     data: pd.DataFrame
     columns: Sequence[Column]
 
+    @cached_property
+    def cells(self) -> list[list[Text]]:
+        """What is printed, column by column."""
+        return [column.cells(self.data) for column in self.columns]
+
 
 @dataclass(frozen=True, eq=False)
 class Figure:
@@ -101,6 +107,10 @@ class Figure:
     height: float = 2.3
     grid: tuple[int, int] = (1, 1)
     shared: bool = False
+
+    @property
+    def panels(self) -> int:
+        return self.grid[0] * self.grid[1]
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,13 @@ from labsreport.report.render.drawing import render_figure
 from labsreport.report.render.latex import render_latex
 from report_helpers import (
     HOSTILE,
+    PAPER_CLASSES,
     document_text,
     exponential_runs,
     exponential_table,
     latex_complaints,
     needs_latex,
+    paper_complaints,
     visible_text,
 )
 
@@ -92,6 +94,24 @@ def test_the_papers_figures_and_tables_come_first_and_each_has_its_files(files):
 @needs_latex
 def test_the_report_compiles_cleanly(files, tmp_path):
     assert latex_complaints(shutil.copytree(files.html.parent, tmp_path / "copy")) == []
+
+
+@needs_latex
+@pytest.mark.parametrize("document_class", PAPER_CLASSES)
+def test_every_table_fits_a_paper_without_a_type_3_font(files, tmp_path, document_class):
+    tables, figure = files.html.parent / "tables", files.html.parent / "figures/model-trend.pdf"
+    shrink = document_class in ("{llncs}", "{elsarticle}")  # whose lines are too short for some table*
+    assert paper_complaints(tables, tmp_path, document_class, [figure], shrink) == []
+    wide = ["needs table*" in path.read_text() for path in tables.glob("*.tex")]
+    assert sum(wide) < len(wide) / 2
+
+
+def test_the_bibliography_has_the_methods_that_were_used(files):
+    cited = re.findall(r"\\bibitem{(.*?)}", files.tex.read_text())
+    assert (
+        {"as3d", "anderson-darling"} <= set(cited) == set(re.findall(r"\\cite{(.*?)}", files.tex.read_text()))
+    )
+    assert "kaplan-meier" not in cited  # no run failed
 
 
 def test_the_same_runs_give_the_same_report(files):

@@ -1,8 +1,13 @@
 """The two renderings and the folder, on documents made by hand."""
 
 import csv
+import itertools
+import multiprocessing
+import os
 import shutil
 import subprocess
+import sys
+from contextlib import nullcontext
 from functools import partial
 
 import matplotlib
@@ -15,9 +20,17 @@ from PIL import Image
 from labsreport.errors import InputError
 from labsreport.report.document import Bullets, Column, Document, Figure, Section, Table, prose
 from labsreport.report.plots.style import legend, log_axis, plain, series
-from labsreport.report.render.folder import MANIFEST, write_document
-from labsreport.report.render.latex import escape
-from report_helpers import HOSTILE, latex_complaints, needs_latex, visible_text
+from labsreport.report.render.files import write_document
+from labsreport.report.render.folder import MANIFEST, install
+from labsreport.report.render.latex_text import escape
+from report_helpers import (
+    HOSTILE,
+    PAPER_CLASSES,
+    latex_complaints,
+    needs_latex,
+    paper_complaints,
+    visible_text,
+)
 
 
 def draw_lines(names, ax):
@@ -99,14 +112,9 @@ def test_names_stay_text_in_the_pdf(hostile):
 
 
 @needs_latex
-def test_tables_go_into_a_paper_with_the_packages_they_name(hostile, tmp_path):
-    shutil.copytree(hostile / "tables", tmp_path / "tables")
-    (tmp_path / "paper.tex").write_text(
-        r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{lmodern,booktabs,longtable}\hfuzz=999pt"
-        r"\begin{document}\input{tables/names}\par\input{tables/long}\end{document}"
-    )
-    assert latex_complaints(tmp_path, "paper.tex") == []
-    assert "longtable" in (tmp_path / "tables/long.tex").read_text()
+@pytest.mark.parametrize("document_class", PAPER_CLASSES)
+def test_long_and_hostile_tables_go_into_a_paper(hostile, tmp_path, document_class):
+    assert paper_complaints(hostile / "tables", tmp_path, document_class) == []
 
 
 @needs_latex
@@ -169,6 +177,46 @@ def test_the_users_own_file_is_never_overwritten(tmp_path, after_a_report):
     with pytest.raises(InputError, match=r"report\.tex.*another folder"):
         write_document(document_of("second"), tmp_path, pdf=False)
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("pdf", [False, pytest.param(True, marks=needs_latex)])
+def test_an_edited_pdf_is_neither_deleted_nor_overwritten(tmp_path, pdf):
+    write_document(document_of("first"), tmp_path, pdf=False)
+    (tmp_path / "report.log").write_text("Output written on report.pdf (1 page, 900 bytes).")
+    (tmp_path / "report.pdf").write_bytes(b"annotated")
+    with pytest.raises(InputError, match=r"report\.pdf") if pdf else nullcontext():
+        write_document(document_of("second"), tmp_path, pdf=pdf)
+    assert (tmp_path / "report.pdf").read_bytes() == b"annotated"
+
+
+def test_after_a_kill_at_any_step_the_next_report_mends_the_folder(tmp_path):
+    old = {"report.tex": b"old", "tables/old.tex": b"old", "tables/both.tex": b"old"}
+    new = {"report.tex": b"new", "tables/both.tex": b"new", "figures/new.png": b"new"}
+    third = {"report.tex": b"third"}
+    install(third, tmp_path / "clean")
+    for step in itertools.count():
+        install(old, folder := tmp_path / str(step))
+        child = multiprocessing.get_context("fork").Process(target=install_until, args=(new, folder, step))
+        child.start()
+        child.join()
+        install(third, folder)
+        assert contents(folder) == contents(tmp_path / "clean")
+        if child.exitcode == 0:
+            break
+    assert step > 10
+
+
+def install_until(files, folder, last_step):
+    """Dies, with no clean-up, just before that many operations on files are done."""
+    steps = itertools.count()
+
+    def die(event, _):
+        if event.split(".")[0] in ("open", "os", "shutil") and next(steps) == last_step:
+            os._exit(1)
+
+    sys.addaudithook(die)
+    install(files, folder)
+    os._exit(0)
 
 
 @needs_latex

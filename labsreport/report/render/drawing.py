@@ -1,38 +1,66 @@
-"""Draws a figure of the document, and saves it as PDF and PNG."""
+"""Draws the figures of a document, on every core, and saves each as PDF and PNG."""
 
 import gc
 import io
+import multiprocessing
+import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 
 import matplotlib.figure
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from labsreport.report.document import COLUMN_WIDTH, Figure
+from labsreport.report.document import COLUMN_WIDTH, Document, Figure
 from labsreport.report.plots.style import house_style
+from labsreport.report.render.fonts import slim_fonts
+from labsreport.search import usable_cores
+
+_MOST_WORKERS = 8
+# Inches round a grid of panels, and between two. Its labels are short, and measuring them is slow.
+_LEFT, _RIGHT, _BOTTOM, _TOP, _BETWEEN = 0.48, 0.08, 0.36, 0.15, 0.15
+_inherited: list[Document] = []  # in a worker
 
 
 @contextmanager
-def _collecting_afterwards() -> Iterator[None]:
-    """Embedding a font makes so many objects that the collector would take a quarter of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+def drawing(document: Document) -> Iterator[Iterator[tuple[str, dict[str, bytes]]]]:
+    """Each figure's name and files. The drawing begins at once, so the caller may do other work meanwhile."""
+    figures = document.figures
+    names, workers = [figure.name for figure in figures], min(usable_cores(), len(figures), _MOST_WORKERS)
+    # Only a fork starts quickly, and only Linux's is safe; a daemon may have no children.
+    if workers < 2 or sys.platform != "linux" or multiprocessing.current_process().daemon:
+        yield ((figure.name, render_figure(figure, document.width, document.solvers)) for figure in figures)
+        return
+    slim_fonts()
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _inherit, (document,))
     try:
-        yield
+        slowest_first = sorted(range(len(figures)), key=lambda index: -figures[index].panels)
+        jobs = {names[index]: pool.submit(_render_inherited, index) for index in slowest_first}
+        yield ((name, jobs[name].result()) for name in names)
     finally:
-        if was_enabled:
-            gc.enable()
+        pool.shutdown(cancel_futures=True)
 
 
-@_collecting_afterwards()
+def _inherit(document: Document) -> None:
+    _inherited.append(document)
+    gc.freeze()  # the collector would else copy and search all that the parent holds
+
+
+def _render_inherited(index: int) -> dict[str, bytes]:
+    (document,) = _inherited
+    return render_figure(document.figures[index], document.width, document.solvers)
+
+
 def render_figure(
     figure: Figure, width: float = COLUMN_WIDTH, solvers: Sequence[str] = ()
 ) -> dict[str, bytes]:
     """The figure's files by suffix. They hold no date, so the same figure gives the same bytes."""
-    with house_style(solvers):
+    with house_style(solvers), matplotlib.rc_context(slim_fonts()):
         sheet = matplotlib.figure.Figure(figsize=(width, figure.height), dpi=300)
         FigureCanvasAgg(sheet)
-        sheet.set_layout_engine("constrained", w_pad=0.03, h_pad=0.03)
+        engine = ConstrainedLayoutEngine(w_pad=0.03, h_pad=0.03)
+        sheet.set_layout_engine(engine)
         panels = sheet.subplots(*figure.grid, sharex=figure.shared, sharey=figure.shared, squeeze=False)
         figure.draw(*panels.flat)
 
@@ -41,10 +69,11 @@ def render_figure(
             figure.height + sum(box.get_window_extent().height for box in legends) / sheet.dpi
         )
         # Laying out costs more than drawing, so it is done once for both formats.
-        engine = sheet.get_layout_engine()
-        assert engine is not None
-        engine.execute(sheet)
         sheet.set_layout_engine(None)
+        if figure.shared and not sheet.legends:
+            _space_evenly(sheet, *figure.grid)
+        else:
+            engine.execute(sheet)
 
         files = {}
         for suffix, metadata in [("pdf", {"CreationDate": None}), ("png", {})]:
@@ -52,3 +81,15 @@ def render_figure(
             sheet.savefig(stream, format=suffix, metadata=metadata)
             files[suffix] = stream.getvalue()
         return files
+
+
+def _space_evenly(sheet: matplotlib.figure.Figure, rows: int, columns: int) -> None:
+    width, height = sheet.get_size_inches()
+    sheet.subplots_adjust(
+        left=_LEFT / width,
+        right=1 - _RIGHT / width,
+        bottom=_BOTTOM / height,
+        top=1 - _TOP / height,
+        wspace=_BETWEEN * columns / (width - _LEFT - _RIGHT),
+        hspace=1.6 * _BETWEEN * rows / (height - _BOTTOM - _TOP),
+    )

@@ -8,15 +8,17 @@ import jinja2
 
 from labsreport.report.document import Block, Column, Figure, Piece, Table
 
+_WIDEST_PAIRED = 3.7  # inches
 
-def arranged(blocks: Sequence[Block]) -> list[tuple[str, Any]]:
+
+def arranged(blocks: Sequence[Block], width: float) -> list[tuple[str, Any]]:
     """Each block with the name of its kind. Neighbouring figures come as lists of up to two."""
     rows: list[tuple[str, Any]] = []
     for block in blocks:
         if not isinstance(block, Figure):
             is_text = isinstance(block, Piece | tuple)
             rows.append(("Paragraph" if is_text else type(block).__name__, block))
-        elif rows and rows[-1][0] == "Figures" and len(rows[-1][1]) == 1:
+        elif rows and rows[-1][0] == "Figures" and len(rows[-1][1]) == 1 and width <= _WIDEST_PAIRED:
             rows[-1][1].append(block)
         else:
             rows.append(("Figures", [block]))

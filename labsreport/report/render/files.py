@@ -1,0 +1,104 @@
+"""Renders a document to its files, and compiles the PDF."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from labsreport.report.document import Document, Table
+from labsreport.report.labels import as_typed
+from labsreport.report.render.drawing import drawing
+from labsreport.report.render.folder import install, write_all
+from labsreport.report.render.html import render_html
+from labsreport.report.render.latex import render_latex, render_table
+from labsreport.runs import spreadsheet_text
+
+_LATEX_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class ReportFiles:
+    """What was written. If a PDF was wanted and could not be made, `pdf_problem` says why."""
+
+    html: Path
+    tex: Path
+    pdf: Path | None
+    tables: tuple[Path, ...]
+    figures: tuple[Path, ...]
+    pdf_problem: str | None
+
+    def __repr__(self) -> str:
+        counts = f"{len(self.tables) // 2} tables and {len(self.figures) // 2} figures"
+        return f"<ReportFiles: {self.html}, with {counts}, and {'a' if self.pdf else 'no'} PDF>"
+
+
+def write_document(document: Document, folder: Path, pdf: bool = True) -> ReportFiles:
+    """Render everything first, so that a failure leaves the folder's earlier report whole."""
+    files = _render(document)
+    problem = None
+    if pdf:
+        try:
+            files["report.pdf"] = _compile(files)
+        except _NoPdf as error:
+            problem = str(error)
+    install(files, folder)
+    return ReportFiles(
+        html=folder / "report.html",
+        tex=folder / "report.tex",
+        pdf=folder / "report.pdf" if "report.pdf" in files else None,
+        tables=tuple(folder / name for name in files if name.startswith("tables/")),
+        figures=tuple(folder / name for name in files if name.startswith("figures/")),
+        pdf_problem=problem,
+    )
+
+
+def _render(document: Document) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    with drawing(document) as drawn:
+        for table in document.tables:
+            files[f"tables/{table.name}.tex"] = render_table(table).encode()
+            files[f"tables/{table.name}.csv"] = _csv(table).encode()
+        files["report.tex"] = render_latex(document).encode()
+        for name, formats in drawn:
+            files |= {f"figures/{name}.{suffix}": data for suffix, data in formats.items()}
+    images = {figure.name: files[f"figures/{figure.name}.png"] for figure in document.figures}
+    files["report.html"] = render_html(document, images).encode()
+    return files
+
+
+def _csv(table: Table) -> str:
+    guarded = table.data.astype(object).map(
+        lambda cell: spreadsheet_text(as_typed(cell)) if isinstance(cell, str) else cell
+    )
+    return guarded.to_csv(index=False, lineterminator="\n")
+
+
+class _NoPdf(Exception):
+    """Why LaTeX made no PDF."""
+
+
+def _compile(files: Mapping[str, bytes]) -> bytes:
+    if not shutil.which("pdflatex"):
+        raise _NoPdf("pdflatex is not installed")
+    with tempfile.TemporaryDirectory() as scratch:
+        write_all(files, Path(scratch))
+        for options in (["-draftmode"], []):  # the first pass only collects the references
+            command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", *options]
+            try:
+                done = subprocess.run(
+                    [*command, "report.tex"],
+                    cwd=scratch,
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                    errors="replace",
+                    timeout=_LATEX_SECONDS,
+                )
+            except subprocess.TimeoutExpired:
+                raise _NoPdf(f"pdflatex did not finish in {_LATEX_SECONDS} s") from None
+            if done.returncode:
+                complaint = re.search(r"^! (.*)", done.stdout, re.MULTILINE)
+                raise _NoPdf(f"pdflatex failed: {complaint[1] if complaint else 'it gave no reason'}")
+        return Path(scratch, "report.pdf").read_bytes()

@@ -1,0 +1,133 @@
+"""Each statistic has one value, wherever in a report it stands."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import labsreport as lr
+from labsreport.analysis import groups
+from labsreport.formats import lowered
+from labsreport.report.build import build_document
+from report_helpers import document_text, exponential_table
+from simulated_solvers import traced_runs
+
+
+def table_of(kind):
+    table = exponential_table(range(10, 18), 40).drop(columns="seconds").assign(status="success")
+    if kind == "censored":  # the median is out of reach at the largest sizes
+        cut = table["evaluations"] > 25_000
+        return table.assign(
+            status=np.where(cut, "limit", "success"), evaluations=table["evaluations"].clip(upper=25_000)
+        )
+    if kind == "stuck":
+        return table.assign(status=["success", "stuck"] * 160)
+    return table.assign(instance=["a", "b", "c", "d"] * 80) if kind == "instances" else table
+
+
+@pytest.fixture(scope="module", params=["complete", "censored", "stuck", "instances"])
+def report(request):
+    runs = lr.Runs(table_of(request.param))
+    document = build_document(runs, range(10, 15), [15, 16, 17])
+    return runs, {table.name: table for table in document.tables}, document_text(document)
+
+
+def column(table, key):
+    return table.data.drop_duplicates("size").set_index("size")[key]
+
+
+def printed(table, heading):
+    cells = next(
+        cells for each, cells in zip(table.columns, table.cells, strict=True) if each.heading == heading
+    )
+    return dict(zip(table.data["size"], cells, strict=True))
+
+
+def test_the_effort_per_success(report):
+    runs, tables, text = report
+    by_size = runs.table.groupby("size")
+    truth = by_size["evaluations"].sum() / by_size["success"].sum()
+    assert column(tables["time-statistics"], "mean").tolist() == pytest.approx(truth.tolist())
+    assert column(tables["as3d-by-size"], "mean").tolist() == pytest.approx(truth.tolist())
+    assert column(tables["as3d-by-size"], "lambda").tolist() == pytest.approx((1 / truth).tolist())
+    for end in ("", "_low", "_high"):
+        held_out = column(tables["as3d-rates"], f"empirical{end}")
+        assert held_out.tolist() == column(tables["as3d-by-size"], f"lambda{end}")[held_out.index].tolist()
+    if "planning-cores" in tables:
+        assert np.isclose(tables["planning-cores"].data["expected"][0], truth).any()
+    if runs.table["status"].ne("stuck").all():
+        measured = tables["model-backtest"].data.set_index("size")
+        statistic = "mean" if "The backtest of the mean" in text else "median"
+        for end in ("", "_low", "_high"):
+            assert measured[f"measured{end}"].equals(
+                column(tables["as3d-by-size"], statistic + end)[measured.index]
+            )
+    else:
+        assert "of the runs that did not get stuck" in text
+
+
+def test_the_predicted_rate_is_of_the_same_thing_as_the_measured_one(report):
+    rates = report[1]["as3d-rates"].data
+    assert np.exp(np.log(rates["predicted"] / rates["empirical"]).mean()) == pytest.approx(1, abs=0.35)
+
+
+def test_the_median_and_its_bound(report):
+    runs, tables, _ = report
+    described, by_size = tables["time-statistics"], tables["as3d-by-size"]
+    assert column(described, "median").equals(column(by_size, "median"))
+    beyond = np.isinf(column(described, "median"))
+    assert (
+        column(described, "known_until")[beyond].tolist()
+        == column(by_size, "median_exceeds")[beyond].tolist()
+    )
+    if runs.table["status"].eq("limit").any():
+        assert (
+            printed(described, "Median")[17] == printed(tables["as3d-budgets"], "Empirical")[17] == ">25,000"
+        )
+
+
+def test_the_budget_of_the_first_page_is_the_models(report):
+    runs, tables, text = report
+    if "planning-budgets" in tables:
+        assured = column(tables["planning-budgets"], "assured")[18]
+        assert assured == lr.fit_model(runs, range(10, 15)).budget(18, 0.95).assured
+        shown = lowered(printed(tables["planning-budgets"], "Assured")[18]).replace("\xa0", " ")
+        assert shown in text.partition("The method")[0]
+    else:
+        assert runs.table["status"].eq("stuck").any()
+
+
+def test_the_median_time_to_the_target_is_the_same_by_level_and_by_success():
+    runs = traced_runs(3, 1, runs=9)
+    table = runs.table.copy()
+    table.loc[0, ["status", "success", "seconds", "evaluations", "value"]] = "limit", False, 1e-7, 1, 17
+    traces = runs.traces[(runs.traces.index != 0) | (runs.traces["evaluations"] == 1)]
+    tables = {each.name: each.data for each in build_document(runs.with_tables(table, traces)).tables}
+    assert np.isfinite(tables["qrtd"]["alpha=0"][0])
+    assert tables["qrtd"]["alpha=0"].tolist() == tables["time-statistics"]["median"].tolist()
+
+
+def test_the_gaps_are_computed_once(monkeypatch):
+    calls, gaps = Counter(), groups.quality_gaps
+    monkeypatch.setattr(groups, "quality_gaps", lambda runs: calls.update("x") or gaps(runs))
+    build_document(traced_runs(3, 2, runs=6))
+    assert calls["x"] == 1
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"objective": ["psl", "energy"]}, "mix the objectives"),
+        ({"skew": [True, False]}, "differ in their skew"),
+    ],
+)
+@pytest.mark.parametrize("analyse", [build_document, lr.compare, lambda runs: lr.fit_model(runs, solver="a")])
+def test_runs_that_may_not_be_pooled_are_refused_by_all_alike(columns, message, analyse):
+    table = pd.concat([exponential_table(runs=2, solver=name) for name in "ab"]).assign(objective="psl")
+    runs = lr.Runs.from_typed(
+        table.assign(status="success", **{key: values * 16 for key, values in columns.items()}),
+        problem="labs",
+    )
+    with pytest.raises(lr.InputError, match=message):
+        analyse(runs)
