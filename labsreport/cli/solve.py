@@ -7,14 +7,26 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from labsreport.cli.codes import OutFile, add_notation_argument, add_out_argument, beside_published, peak_line
 from labsreport.cli.output import remark, show
+from labsreport.cli.solve_estimate import ProgressLine, doubt, show_estimate
 from labsreport.errors import InputError
-from labsreport.search import DEFAULT_SECONDS, OBJECTIVES, SOLVERS, Result, find_codes, solve
+from labsreport.search import (
+    DEFAULT_SECONDS,
+    OBJECTIVES,
+    SOLVERS,
+    Result,
+    estimate_solve,
+    find_codes,
+    plan_search,
+    solve,
+)
+from labsreport.search.rarity import chance_of_solution
 from labsreport.sequences import energy, format_sequence, merit_factor, parse_sequence, psl, read_sequences
 from labsreport.sequences.cross import cross_peaks
 
@@ -25,6 +37,7 @@ _ONE_CODE_DEFAULTS = {
     "prefix": None,
     "start": None,
     "max_evaluations": None,
+    "estimate": False,
 }
 _ENDINGS = {
     "success": "",
@@ -40,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--count", type=int, default=1, metavar="N", help="find N codes with low mutual cross-correlation")
     add("--objective", choices=OBJECTIVES, default="psl", help="what to minimise (default: psl)")
     add("--target", type=int, metavar="T", help="stop at this value")
+    add("--estimate", action="store_true", help="do not search, but say within 10 s how long it would take")
     add(
         "--solver",
         choices=["auto", *SOLVERS],
@@ -78,19 +92,26 @@ def _start(args: argparse.Namespace) -> NDArray[np.int_] | None:
 class _Keeper:
     """Shows and saves each improvement."""
 
-    def __init__(self, args: argparse.Namespace, out: OutFile) -> None:
-        self.out = out
-        self.owes_notice = args.target is None and args.max_evaluations is None and args.max_seconds is None
+    def __init__(self, args: argparse.Namespace, out: OutFile, line: ProgressLine) -> None:
+        self.args, self.out, self.line = args, out, line
 
     def __call__(self, result: Result) -> None:
-        if self.owes_notice:  # only now, so that a mistake in the arguments gets its one line alone
-            remark(f"No target or limit: searching for up to {DEFAULT_SECONDS:g} s (see --max-seconds).")
-            self.owes_notice = False
-        if sys.stderr.isatty():
-            print(
-                f"\r\x1b[Kbest so far: {result.value:,} after {result.seconds:.1f} s", end="", file=sys.stderr
-            )
+        # Only now, so that a mistake in the arguments gets its one line alone.
+        if self.line.best is None and (notice := _notice(self.args)):
+            remark(notice)
+        self.line.best = result.value
         self.out.save(result.sequence)
+
+
+def _notice(args: argparse.Namespace) -> str | None:
+    """What a user must know of a search that has no limit."""
+    if args.max_evaluations is not None or args.max_seconds is not None:
+        return None
+    if args.target is None:
+        return f"No target or limit: searching for up to {DEFAULT_SECONDS:g} s (see --max-seconds)."
+    fixed = len(plan_search(args.length, skew=args.skew, prefix=args.prefix, max_seconds=1).prefix or "")
+    solvable = chance_of_solution(args.length, args.objective, args.target, args.skew, fixed)
+    return doubt(args.target, solvable) if solvable < 0.5 else None
 
 
 @contextmanager
@@ -105,8 +126,6 @@ def _ended_by_signals() -> Iterator[threading.Event]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
-        if sys.stderr.isatty():
-            print("\r\x1b[K", end="", file=sys.stderr)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -115,21 +134,21 @@ def run(args: argparse.Namespace) -> None:
         return
     if args.notation.startswith("skew") and not args.skew:
         raise InputError(f"only a skew-symmetric sequence has a {args.notation} form; add --skew")
+    search = args.length, args.objective, args.target, args.solver, args.skew, args.prefix, args.seed
+    start = _start(args)
+    estimate = partial(estimate_solve, *search, start=start)
+    if args.estimate:
+        show_estimate(args, estimate(workers=args.workers))
+        return
     out = OutFile(args, args.objective)
-    with _ended_by_signals() as ended:
+    with _ended_by_signals() as ended, ProgressLine(estimate) as line:
         result = solve(
-            args.length,
-            args.objective,
-            args.target,
-            args.solver,
-            args.skew,
-            args.prefix,
-            args.seed,
-            args.max_evaluations,
-            args.max_seconds,
-            args.workers,
-            start=_start(args),
-            on_improvement=_Keeper(args, out),
+            *search,
+            max_evaluations=args.max_evaluations,
+            max_seconds=args.max_seconds,
+            workers=args.workers,
+            start=start,
+            on_improvement=_Keeper(args, out, line),
             cancelled=ended,
         )
     out.save(result.sequence)  # another worker's code of the same value may have been saved first

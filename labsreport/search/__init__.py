@@ -1,6 +1,7 @@
 """Solvers, and `solve`."""
 
 from labsreport.search.codes import find_codes
+from labsreport.search.estimate.timing import SolveTime, estimate_solve
 from labsreport.search.machine import build_info, usable_cores
 from labsreport.search.plan import OBJECTIVES, Search, plan_search
 from labsreport.search.run import Result, count_classes, run_seeds
@@ -14,8 +15,10 @@ __all__ = [
     "SOLVERS",
     "Result",
     "Search",
+    "SolveTime",
     "build_info",
     "count_classes",
+    "estimate_solve",
     "find_codes",
     "plan_search",
     "run_seeds",

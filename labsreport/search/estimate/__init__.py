@@ -1,0 +1,1 @@
+"""How long a search will take, from pilot runs on the spot."""
