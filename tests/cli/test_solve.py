@@ -59,7 +59,7 @@ def test_another_file_is_not_overwritten(cli, tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_prints_the_best_so_far(tmp_path, number):
     path = tmp_path / "best.txt"
-    command = [sys.executable, "-m", "labsreport", "solve", "300", "--target", "5", "--out", path, "--json"]
+    command = [sys.executable, "-m", "labsreport", "solve", "300", "--target", "9", "--out", path, "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         while not path.exists() and process.poll() is None:
             time.sleep(0.01)
