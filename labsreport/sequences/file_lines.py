@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from labsreport.errors import InputError
+from labsreport.sequences.notation import without_typography
 from labsreport.sequences.printed_arrays import OPENING, R_INDEX
 from labsreport.textfile import is_comment, is_filler
 
@@ -13,8 +14,14 @@ ELEMENT = re.compile(r"[+-]|[+-]?[01](?:\.0*)?(?:e\+?0+)?|true|false", re.IGNORE
 # No count, date or word looks like these. Round numbers such as 10000 are left out.
 UNMISTAKABLE = re.compile(r"(?=-*\+)[+-]{3,}|(?!1+0{3,}\b)[01]{5,}|[\[({][-+01., ;]{5,}[\])}]")
 
+LABEL = re.compile(r"(?:best )?(?:sequence|seq|code|solution)\s*[:=]\s*(?=[-+0-9])", re.IGNORECASE)
+
+_LONGEST_TITLE = 10_000  # characters
+_PLAIN = re.compile(r"(?!---)[-+01.e, ]+")  # most lines: they need none of the other patterns
+_HEX_DIGITS = r"(?!\d+e\d{1,2}\b)(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{4,}"
+_QUOTED = re.compile(r"""["']([^"']{3,})["']""")
 _HOLDS_SEQUENCE = re.compile(
-    rf"(?<![\w.+-])(?:{UNMISTAKABLE.pattern}|0x[0-9a-f]+)(?![\w+-]|\.\d)"
+    rf"(?<![\w.+-])(?:{UNMISTAKABLE.pattern}|0x[0-9a-f]+|{_HEX_DIGITS})(?![\w+-]|\.\d)"
     r"|(?:(?<![\w.])(?:-?1|0|true|false|[+-])[ ,;]+){4}",
     re.IGNORECASE,
 )
@@ -22,7 +29,7 @@ _WORD_VALUES = re.compile(r"\W*(?:true|false|nan|inf|n/?a|null|none|div/0|value!
 _WORDS = re.compile(r"(?![a-f]{3})[^\W\d]{3}|[^\W\d]\s?[:=]|^>|^[=_*~]{3}", re.IGNORECASE)
 _SHORT_NAME = re.compile(r'\W*[g-z]\d?"?(?:[\s,;]|$)', re.IGNORECASE)  # such as R's x and V1
 _RULE = re.compile(r"[ |:]*-{3}[- |:]*")
-_ARRAY_START = re.compile(OPENING + r"[\[({][\[({\s]*(?:[-+0-9]|true|false|np\.|$)", re.IGNORECASE)
+_ARRAY_START = re.compile(OPENING + r"[\[({][\[({\s]*(?:[-+0-9\"']|true|false|np\.|$)", re.IGNORECASE)
 _INNER_ARRAY = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 _R_MATRIX_ROW = re.compile(r"\[(\d+),\]")
 _MATLAB_COLUMNS = re.compile(r"Columns? (\d+)(?: through \d+)?$")
@@ -47,7 +54,12 @@ class Layout:
 
 def uncommented(line: str) -> str:
     text, mark, rest = line.partition("#")
-    return text if mark and is_comment(mark + rest) else line
+    is_name = text[-1:].isalpha() and rest[:1].isdigit()  # as x#1
+    return text if mark and is_comment(mark + rest) and not is_name else line
+
+
+def cells_of(text: str) -> list[str]:
+    return re.findall(r"""[^\s,;"'\[\]]+""", without_typography(text))
 
 
 def has_words(text: str) -> bool:
@@ -56,7 +68,7 @@ def has_words(text: str) -> bool:
 
 def is_title(text: str) -> bool:
     """Words with no sequence among them. A mistyped or labelled sequence must not pass for a title."""
-    return has_words(text) and not _HOLDS_SEQUENCE.search(text)
+    return len(text) <= _LONGEST_TITLE and has_words(text) and not _HOLDS_SEQUENCE.search(text)
 
 
 def is_rule(text: str) -> bool:
@@ -68,7 +80,7 @@ def read_lines(lines: list[str], notation: str | None) -> Layout:
     """The layout of a file that is no table."""
     layout = Layout()
     numbered = (
-        Entry(number, uncommented(line).replace('"', "").strip().rstrip(",;\t"))
+        Entry(number, uncommented(line).strip().rstrip(",;\t"))
         for number, line in enumerate(lines, 1)
         if not is_filler(line)
     )
@@ -76,6 +88,9 @@ def read_lines(lines: list[str], notation: str | None) -> Layout:
     block_start = row = 0  # of a matrix that R or MATLAB prints in blocks of columns
     in_later_block = False
     for number, text, *_ in numbered:
+        if not in_later_block and _PLAIN.fullmatch(text):
+            pieces.append((number, [text]))
+            continue
         columns = _MATLAB_COLUMNS.match(text) or re.match(r"\[,(\d+)\]", text)
         r_index = R_INDEX.match(text)
         if columns:
@@ -90,10 +105,12 @@ def read_lines(lines: list[str], notation: str | None) -> Layout:
             pieces.append((number, [_R_MATRIX_ROW.sub("", text)]))
         elif _ARRAY_START.match(text):
             pieces += [(number, [part]) for part in _rows_of(_to_last_bracket(number, text, numbered))]
+        elif label := LABEL.match(text):
+            pieces.append((number, [text[label.end() :]]))
         elif _is_heading(text, notation) or (layout.titles[-1:] == [number - 1] and is_rule(text)):
             layout.titles.append(number)
         else:
-            pieces.append((number, [text]))
+            pieces.append((number, [text.replace('"', "")]))
     layout.entries = [Entry(number, " ".join(parts)) for number, parts in pieces]
     indented = [entry for entry in layout.entries if entry.text.startswith((",", ";"))]
     if 0 < len(indented) < len(layout.entries):
@@ -122,7 +139,9 @@ def _to_last_bracket(number: int, text: str, following: Iterator[Entry]) -> str:
 
 
 def _rows_of(array: str) -> list[str]:
-    """The rows of a 2-D array; any other array whole."""
+    """The rows of a 2-D array, or the texts of a list of them; any other array whole."""
+    if _QUOTED.search(array) and re.fullmatch(OPENING + r"[\[({][\s,]*[\])}]+", _QUOTED.sub("", array)):
+        return _QUOTED.findall(array)
     nested = re.search(r"[\[{]\s*(?=[\[{])", array)
     if not nested:
         return [array]

@@ -1,21 +1,24 @@
 """Tables with a column of sequences: the header, and the role of each column."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
 from labsreport.errors import InputError, abridged
 from labsreport.sequences.file_lines import (
     ELEMENT,
+    LABEL,
     UNMISTAKABLE,
     Entry,
     Layout,
+    cells_of,
     has_words,
     is_rule,
     is_title,
     uncommented,
 )
+from labsreport.sequences.notation import parse_sequence
 from labsreport.textfile import DELIMITERS, is_comment, is_filler, split_cells
 
 _NAMES = {
@@ -28,6 +31,26 @@ _LONGEST_HEADER = 10_000  # characters
 _MOST_COLUMNS = 200
 _NO_ROW = re.compile(r"\s*(?:[\w.]*\(|[\[{])|.*(?:=|<-)")  # an array, or an assignment
 _ROWS_SAMPLED = 200  # to tell a column of sequences by its cells
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user says about a file."""
+
+    notation: str | None
+    length: int | None
+    columns: Mapping[str, str]  # names or numbers, by role
+
+    def is_sequence(self, line: str) -> bool:
+        """Whether a line is one sequence from end to end, if only in a notation yet to be chosen."""
+        text = uncommented(line)
+        if len(cells := cells_of(text)) > 1 and all(map(ELEMENT.fullmatch, set(cells))):
+            return True
+        try:
+            parse_sequence(text, self.notation, self.length)
+        except InputError:
+            return False
+        return not has_words(text) or "[" in text
 
 
 @dataclass(frozen=True)
@@ -53,15 +76,14 @@ class _Table:
                 yield number, cells
 
 
-def read_table(
-    lines: list[str], chosen: Mapping[str, str], is_sequence: Callable[[str], bool]
-) -> Layout | None:
-    """The layout of a table, or None if the lines are none. `chosen` names columns by their role."""
+def read_table(lines: list[str], hints: Hints) -> Layout | None:
+    """The layout of a table, or None if the lines are none."""
+    chosen = hints.columns
     for role in chosen:
         if role not in _NAMES:
             raise InputError(f"a column's role is {', '.join(_NAMES)}, not {role!r}")
     wanted = [chosen["sequence"].lower()] if "sequence" in chosen else list(_NAMES["sequence"])
-    table = _with_named_column(lines, wanted, is_sequence) or _by_shape(lines, bool(chosen), is_sequence)
+    table = _with_named_column(lines, wanted, hints) or _by_shape(lines, hints)
     if table is None:
         if chosen:
             raise InputError("there is no table to take a column from; leave out --column")
@@ -94,9 +116,7 @@ def _names(line: str, delimiter: str) -> list[str]:
     return split_cells(line.lstrip("#%/ ") if is_comment(line) else line, delimiter)
 
 
-def _with_named_column(
-    lines: list[str], wanted: list[str], is_sequence: Callable[[str], bool]
-) -> _Table | None:
+def _with_named_column(lines: list[str], wanted: list[str], hints: Hints) -> _Table | None:
     """The first plain line that is a header with a wanted name, or else the last such comment."""
     found = None
     for index, line in enumerate(lines[:_HEADER_WITHIN]):
@@ -106,16 +126,14 @@ def _with_named_column(
         if below is None:
             break
         tables = (_Table(_names(line, each), each, header=index, first_row=below) for each in DELIMITERS)
-        table = next((each for each in tables if _is_borne_out(each, lines, wanted, is_sequence)), None)
+        table = next((each for each in tables if _is_borne_out(each, lines, wanted, hints)), None)
         if table and not is_comment(line):
             return table
         found = table or found
     return found
 
 
-def _is_borne_out(
-    table: _Table, lines: list[str], wanted: list[str], is_sequence: Callable[[str], bool]
-) -> bool:
+def _is_borne_out(table: _Table, lines: list[str], wanted: list[str], hints: Hints) -> bool:
     """A title or a comment can use a header's words, so the row below must fit the header."""
     row = lines[table.first_row]
     cells = table.cells(row)
@@ -125,7 +143,7 @@ def _is_borne_out(
     is_commented = is_comment(lines[table.header or 0])
     if len(table.names) == 1:
         return not is_commented
-    is_whole = is_sequence(row) and not _has_own_length(cells)
+    is_whole = not hints.columns and hints.is_sequence(row) and not _has_own_length(cells)
     if table.delimiter == " " or is_commented:
         return len(cells) == len(table.names) and not is_whole
     return len(cells) == len(table.names) or (len(cells) > 1 and not is_whole)
@@ -136,14 +154,16 @@ def _has_own_length(cells: list[str]) -> bool:
     return len(cells) <= _MOST_COLUMNS and any(len(cell) > 2 and str(len(cell)) in cells for cell in cells)
 
 
-def _by_shape(lines: list[str], is_asked_for: bool, is_sequence: Callable[[str], bool]) -> _Table | None:
+def _by_shape(lines: list[str], hints: Hints) -> _Table | None:
     """A table whose header, if it has one, has no name that we know."""
     for index, line in enumerate(lines[:_HEADER_WITHIN]):
         if is_filler(line) or is_rule(line.strip()):
             continue
+        if LABEL.match(line):
+            break
         for delimiter in DELIMITERS:
             table = _beginning_at(lines, index, delimiter)
-            if table and _has_other_columns(table, lines, is_asked_for, is_sequence):
+            if table and _has_other_columns(table, lines, hints):
                 return table
         if not is_title(line):
             break
@@ -152,6 +172,8 @@ def _by_shape(lines: list[str], is_asked_for: bool, is_sequence: Callable[[str],
 
 def _beginning_at(lines: list[str], index: int, delimiter: str) -> _Table | None:
     """The table that has this line as its header, or else as its first row."""
+    if delimiter not in lines[index] or (delimiter != " " and lines[index].count(delimiter) > _MOST_COLUMNS):
+        return None
     cells = split_cells(uncommented(lines[index]), delimiter)
     if not 2 <= sum(map(bool, cells)) <= _MOST_COLUMNS or _NO_ROW.match(lines[index][:100]):
         return None
@@ -167,22 +189,33 @@ def _beginning_at(lines: list[str], index: int, delimiter: str) -> _Table | None
     return _Table([str(place + 1) for place in range(len(cells))], delimiter, header=None, first_row=index)
 
 
-def _has_other_columns(
-    table: _Table, lines: list[str], is_asked_for: bool, is_sequence: Callable[[str], bool]
-) -> bool:
+def _has_other_columns(table: _Table, lines: list[str], hints: Hints) -> bool:
     """Whether the first row is more than a sequence written in groups, and more than a title."""
     row = uncommented(lines[table.first_row])
     cells = table.cells(row)
     if len(cells) != len(table.names):
         return False
-    if is_asked_for:
-        return table.header is not None or table.delimiter != " " or not is_title(row)
+    if hints.columns:
+        below = _next_row(lines, table.first_row)
+        is_repeated = below is not None and len(table.cells(lines[below])) == len(cells)
+        return table.header is not None or table.delimiter != " " or is_repeated or not is_title(row)
+    if all(map(ELEMENT.fullmatch, cells)):
+        return False
+    is_headed = table.header is not None and not is_comment(lines[table.header])
     evident = sum(bool(UNMISTAKABLE.fullmatch(cell)) for cell in cells)
-    if table.header is not None and table.delimiter != " " and not is_comment(lines[table.header]):
-        return not all(map(ELEMENT.fullmatch, cells))
-    if is_sequence(row):
-        return bool(evident) and _has_own_length(cells)
-    return 0 < evident < len(cells) or (table.header is not None and _has_own_length(cells))
+    if (is_headed and table.delimiter != " ") or (
+        _has_own_length(cells) and (evident or table.header is not None)
+    ):
+        return True
+    if not hints.is_sequence(row):
+        return 0 < evident < len(cells)
+    are_groups = table.delimiter == " " and 2 * len(cells[0]) > len(cells[1])
+    if hints.length is None and (is_headed or (evident and not are_groups)):
+        raise InputError(
+            f"line {table.first_row + 1}: this can be a table's row, or one sequence in groups; "
+            "give --column for the one, or --length for the other"
+        )
+    return False
 
 
 def _are_names(cells: list[str]) -> bool:

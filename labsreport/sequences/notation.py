@@ -104,8 +104,8 @@ def _candidates(text: str, length: int | None) -> list[list[str]]:
     compact = text.replace(" ", "")
     if re.fullmatch(r"[^0-9a-zA-Z]*", text):
         return [["signs"]]
-    if "-" in text or "+" in text:
-        return [["list"]]
+    if "-" in text or "+" in text or "." in text:
+        return [["list"], ["bit-list"]]
     if text[-1] in "])}":
         return [["list", "bit-list"], ["runs-spaces"]]
 

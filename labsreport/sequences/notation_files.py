@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
@@ -15,9 +14,15 @@ from numpy.typing import NDArray
 
 from labsreport.errors import InputError, abridged, whole_number
 from labsreport.sequences.file_formats import ARRAY_SUFFIXES, MAX_ELEMENTS, read_array
-from labsreport.sequences.file_lines import ELEMENT, Entry, Layout, has_words, read_lines, uncommented
-from labsreport.sequences.file_tables import read_table
-from labsreport.sequences.notation import check_notation, parse_sequence, without_typography
+from labsreport.sequences.file_lines import (
+    ELEMENT,
+    Entry,
+    Layout,
+    cells_of,
+    read_lines,
+)
+from labsreport.sequences.file_tables import Hints, read_table
+from labsreport.sequences.notation import check_notation, parse_sequence
 from labsreport.sequences.values import MAX_LENGTH, as_sequences
 from labsreport.textfile import open_text
 
@@ -71,7 +76,7 @@ def read_sequence_file(
     try:
         if path.suffix.lower() in ARRAY_SUFFIXES:
             return _read_array_file(path, length, encoding, chosen.get("sequence"))
-        return _read_text_file(path, notation, length, encoding, chosen)
+        return _read_text_file(path, encoding, Hints(notation=notation, length=length, columns=chosen))
     except InputError as error:
         if str(error).startswith(str(path)):
             raise
@@ -102,13 +107,11 @@ def _is_by_column(rows: int, columns: int, length: int | None, few_columns: int 
     return length == rows != columns
 
 
-def _read_text_file(
-    path: Path, notation: str | None, length: int | None, encoding: str, chosen: Mapping[str, str]
-) -> SequenceFile:
+def _read_text_file(path: Path, encoding: str, hints: Hints) -> SequenceFile:
+    notation, length = hints.notation, hints.length
     with open_text(path, encoding) as file:
         lines = ["" if line.startswith("```") else line for line in file]  # Markdown's fences
-    is_sequence = partial(_is_sequence, notation=notation, length=length)
-    table = read_table(lines, chosen, is_sequence)
+    table = read_table(lines, hints)
     layout = table or read_lines(lines, notation)
     if not layout.entries:
         raise InputError("it holds no sequence; write one on each line, or name a table's with --column")
@@ -126,32 +129,17 @@ def _read_text_file(
     return SequenceFile(sequences=sequences, roles=layout.roles, ignored=ignored)
 
 
-def _is_sequence(text: str, notation: str | None, length: int | None) -> bool:
-    """Whether a line is one sequence from end to end, if only in a notation that is yet to be chosen."""
-    if len(cells := _cells(text)) > 1 and all(map(ELEMENT.fullmatch, set(cells))):
-        return True
-    try:
-        parse_sequence(uncommented(text), notation, length)
-    except InputError:
-        return False
-    return not has_words(text) or "[" in text
-
-
-def _cells(text: str) -> list[str]:
-    return re.findall(r"""[^\s,;"'\[\]]+""", without_typography(text))
-
-
 def _down_columns(layout: Layout, notation: str | None, length: int | None) -> Sequences | None:
     """The sequences, if the file has an element of each on a line."""
     entries = layout.entries
     if notation not in _BY_ELEMENT or len(entries) < 2 or entries[0].length or entries[0].notation:
         return None
-    width = len(_cells(entries[0].text))
+    width = len(cells_of(entries[0].text))
     if width > 1 and (length != len(entries) if length else width > _FEW_COLUMNS or "[" in entries[0].text):
         return None
-    cells_of = {text: _cells(text) for text in {entry.text for entry in entries}}
+    split = {text: cells_of(text) for text in {entry.text for entry in entries}}
     fitting = {
-        text for text, cells in cells_of.items() if len(cells) == width and all(map(ELEMENT.fullmatch, cells))
+        text for text, cells in split.items() if len(cells) == width and all(map(ELEMENT.fullmatch, cells))
     }
     if not fitting <= set("+-−"):
         fitting -= set("+-")  # among numbers, a dash stands for a gap
@@ -169,7 +157,7 @@ def _down_columns(layout: Layout, notation: str | None, length: int | None) -> S
     blocks = _blocks(entries, length) if width == 1 else [entries]
     own_notation = notation if notation == "skew-half-bits" else None
     return [
-        parse_sequence(_as_list([cells_of[entry.text][place] for entry in block]), own_notation, length)
+        parse_sequence(_as_list([split[entry.text][place] for entry in block]), own_notation, length)
         for block in blocks
         for place in range(width)
     ]
@@ -210,8 +198,8 @@ def _each_entry(entries: list[Entry], notation: str | None, length: int | None, 
             if length and may_wrap and not sequences:
                 with suppress(InputError):
                     return [parse_sequence(" ".join(entry.text for entry in entries), notation, length)]
-            may_be_table = may_wrap and 1 < len(_cells(entry.text)) <= _FEW_COLUMNS
-            hint = ". If the file is a table, give --column" if may_be_table else ""
+            may_be_table = may_wrap and 1 < len(cells_of(entry.text)) <= _FEW_COLUMNS
+            hint = ". Begin a title with #; for a table, give --column" if may_be_table else ""
             raise InputError(f"line {entry.line}: {error}{hint}") from None
         total += len(sequences[-1])
         if total > MAX_ELEMENTS:

@@ -44,6 +44,9 @@ def read(tmp_path):
         "a = np.array([1, 1,\n  -1, 1])\nb <- c(1L, 1L, 1L,\n -1L, 1L)\n",
         "[[1, 1, -1, 1], [1, 1, 1, -1, 1]]\n",
         '```\n"1E+00","1","-1","1"\n"1","1","1","-1","1"\n```\n',
+        '["1101", "11101"]',
+        "Sequence: 1101\nEnergy: 2\ncode = +++-+\n",
+        "1.0,1.0,0.0,1.0\n1.0e+00 1.0e+00 1.0e+00 0.0e+00 1.0e+00\n",
         "1,1,-1,1,\n1,1,1,-1,1\n",
     ],
 )
@@ -84,6 +87,8 @@ def test_the_length_shows_a_wrapped_sequence(read):
         (",1,-1,1\n1,1,-1,1\n", "line 1: the first cell is empty"),
         ("1,1,-1,#N/A,1\n", "'#' where"),
         ("L,code\n4,1101\ntotal,\n", "line 3: the sequence's cell is empty"),
+        ("++-+\nother 15F9\n", "line 2"),
+        ("L PSL E\n13 1 6\n7 1 3\n", "line 2: this can be a table's row"),
         ("# nothing\n", "holds no sequence"),
     ],
 )
@@ -152,6 +157,11 @@ def test_matrices(read, text):
         (",chip\n0,1\n1,1\n2,-1\n", "--column", {"column": "chip"}, ["++-"]),
         ("0 1\n1 1\n2 -1\n", "--column", {"column": 2}, ["++-"]),
         ("0 1\n1 1\n2 0\n", "--column", {"column": 2}, ["++-"]),
+        ("x#1 1\nx#2 0\nx#3 0\n", "--column", {"column": 2}, ["+--"]),
+        ("id seq\n1 11101\n", "--column", {"column": "seq"}, ["+++-+"]),
+        ("0 11101\n1 10111\n", "--column", {"column": 2}, ["+++-+", "+-+++"]),
+        ("0 11101\n", "--length", {"length": 6}, ["-+++-+"]),
+        ("+++-+,+-+++\n", "--column", {"column": 1}, ["+++-+"]),
         ("L,code\n11,3422\n", "octal", {"notation": "octal"}, ["+++---+--+-"]),
     ],
 )
