@@ -155,7 +155,7 @@ class _Gathering:
         self.levels[key] = level
         if self.target is None:
             self.probes.append(level)
-            if len(self.probes) == _PROBES and self.length < _LEGENDRE_FROM:
+            if len(self.probes) == _PROBES:
                 self.target = statistics.median_low(self.probes)
             return
         at_target = sum(level <= self.target for level in self.levels.values())
