@@ -2,9 +2,9 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+import zlib
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
@@ -13,7 +13,6 @@ from labsreport.errors import InputError
 DELIMITERS = "\t;,| "
 COMMENT_MARKS = ("#", "%", "//")
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
-_HEADER_WITHIN = 200  # lines
 
 
 @contextmanager
@@ -41,12 +40,25 @@ def replacing(path: Path) -> Iterator[Path]:
     destination = path.resolve()
     try:
         destination.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=destination.parent, prefix=".draft-") as scratch:
+        with TemporaryDirectory(dir=destination.parent, prefix=_draft_prefix(destination)) as scratch:
             draft = Path(scratch, "draft" + path.suffix.lower())
             yield draft
             draft.replace(destination)
     except OSError as error:
         raise OSError(f"cannot write {path}: {error.strerror}; choose another place") from None
+
+
+def remove_drafts(path: Path) -> None:
+    """Remove what writers of `path` left behind when they were killed."""
+    from shutil import rmtree
+
+    destination = path.resolve()
+    for draft in destination.parent.glob(_draft_prefix(destination) + "*"):
+        rmtree(draft, ignore_errors=True)
+
+
+def _draft_prefix(destination: Path) -> str:
+    return f".draft-{zlib.crc32(bytes(destination)):08x}-"  # the name itself may be too long to add to
 
 
 def split_cells(line: str, delimiter: str) -> list[str]:
@@ -68,34 +80,3 @@ def is_comment(line: str) -> bool:
 def is_filler(line: str) -> bool:
     """Whether a line is a comment, or an empty row."""
     return is_comment(line) or not line.strip(DELIMITERS + '"\n\x1a\xa0')
-
-
-@dataclass(frozen=True)
-class Header:
-    index: int  # among the lines of the file, from 0
-    delimiter: str
-    names: list[str]
-    is_commented: bool
-
-
-def find_header(lines: Sequence[str], is_header: Callable[[list[str]], bool]) -> Header | None:
-    """The line whose cells satisfy `is_header`, below any title.
-
-    A title or a comment can use the same words as a header. So a line split by spaces yields to one with
-    a real delimiter, a comment to a plain line, and an earlier line to the one that directly follows it.
-    """
-    found: dict[tuple[bool, bool], Header] = {}
-    for index, line in enumerate(lines[:_HEADER_WITHIN]):
-        for delimiter in DELIMITERS:
-            if len(line) > csv.field_size_limit():
-                break
-            names = split_cells(line, delimiter) or [""]
-            if is_comment(line):
-                names = names[1:] if names[0] in COMMENT_MARKS and delimiter == " " else names
-                names[:1] = [name.lstrip("#%/ ") for name in names[:1]]
-            if (len(names) > 1 or not set(line.strip()) & set(DELIMITERS)) and is_header(names):
-                rank = (delimiter == " ", is_comment(line))
-                if rank not in found or all(map(is_filler, lines[found[rank].index + 1 : index])):
-                    found[rank] = Header(index, delimiter, names, is_comment(line))
-                break
-    return found[min(found)] if found else None

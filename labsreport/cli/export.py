@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from labsreport.cli.inputs import add_runs_arguments, load_runs
+from labsreport.cli.interrupts import interruptible
 from labsreport.cli.output import remark, show
 from labsreport.errors import InputError
 
@@ -29,7 +30,8 @@ def run(args: argparse.Namespace) -> None:
         if args.out.resolve().is_relative_to(Path(source).resolve()):
             raise InputError(f"{args.out} would change {source}, which is being read; choose another --out")
     runs = load_runs(args)
-    export(runs, args.out, args.format)
+    with interruptible():
+        export(runs, args.out, args.format)
     if len(runs.traces) and (args.format or args.out.suffix.lower()[1:]) == "csv":
         remark("Note: CSV has a row for each run and no traces; JSON keeps them.")
     show(args, {"out": str(args.out), "runs": len(runs)}, f"Wrote {len(runs):,} runs to {args.out}")

@@ -23,36 +23,36 @@ STANDARD_COLUMNS = (
     *VARIABLES,
     *("max_evaluations", "max_seconds"),
 )
+_OPTIONAL = {*STANDARD_COLUMNS} - {"solver", "size", "status"}
+_TEXT = pd.Series([""]).dtype  # as this version of pandas holds it
+_TYPES: dict[str, Any] = {
+    **dict.fromkeys(["solver", "instance", "objective", "status"], _TEXT),
+    **dict.fromkeys(["size", "run"], np.int64),
+    **dict.fromkeys([*TRACE_VALUES, "target", "max_evaluations", "max_seconds", "best_known"], np.float64),
+}
 
 
 def typed_table(frame: pd.DataFrame) -> pd.DataFrame:
     """Every standard column with its type, then the others. `frame` needs a solver, a size and a status."""
     frame = frame.reset_index(drop=True)
-
-    def text(name: str) -> "pd.Series[str]":
-        return frame[name].astype(str) if name in frame else pd.Series("", frame.index, dtype=str)
-
-    def number(name: str) -> "pd.Series[float]":
-        return frame[name].astype(np.float64) if name in frame else pd.Series(np.nan, frame.index)
-
-    status = frame["status"].astype(str)
-    if not status.isin(STATUSES).all():
+    given = dict(zip(frame.columns, frame.dtypes, strict=True))
+    if not frame["status"].isin(STATUSES).all():
         raise InputError(f"a run's status is not one of {', '.join(STATUSES)}; correct it")
-    columns: dict[str, Any] = {
-        "solver": frame["solver"].astype(str),
-        "size": frame["size"].astype(np.int64),
-        "instance": text("instance"),
-    }
-    columns["run"] = frame["run"].astype(np.int64) if "run" in frame else run_numbers(pd.DataFrame(columns))
-    columns["seed"] = typed_seeds(frame["seed"] if "seed" in frame else number("seed"))
-    columns |= {"objective": text("objective"), "success": status == "success", "status": status}
-    columns = {name: columns[name] if name in columns else number(name) for name in STANDARD_COLUMNS}
-    columns |= {str(name): column for name, column in frame.items() if name not in columns}
-    if "best_known" in frame:
-        columns["best_known"] = number("best_known")
-    if "under_way" in frame:
-        columns["under_way"] = frame["under_way"].isin([True])
-    return pd.DataFrame(columns, copy=False)
+    mended: dict[str, Any] = {"success": frame["status"].isin(["success"])}
+    for name, kind in _TYPES.items():
+        if name in given and given[name] != kind:
+            mended[name] = frame[name].astype(str if kind is _TEXT else kind)
+        elif name not in given and name in _OPTIONAL:
+            mended[name] = "" if kind is _TEXT else np.nan
+    if given.get("seed") != pd.UInt64Dtype():
+        mended["seed"] = typed_seeds(frame.get("seed", pd.Series(np.nan, frame.index)))
+    if "under_way" in given:
+        mended["under_way"] = frame["under_way"].isin([True])
+    frame = frame.assign(**mended)
+    if "run" not in given:
+        frame["run"] = run_numbers(frame)
+    order = list(dict.fromkeys([*STANDARD_COLUMNS, *given]))
+    return frame if list(frame.columns) == order else frame[order]
 
 
 def typed_seeds(column: "pd.Series[Any]") -> "pd.Series[Any]":

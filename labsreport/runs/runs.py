@@ -97,7 +97,9 @@ class Runs:
                 f"Runs takes a pandas DataFrame, not {type(table).__name__}; for a file, use read_runs"
             )
         self.table = typed_table(table.table)
-        self._traces = table.traces if callable(table.traces) else typed_traces(table.traces, self.table)
+        self._traces: Traces = table.traces
+        if isinstance(table.traces, pd.DataFrame):
+            self._traces = typed_traces(table.traces, self.table)
         if target is not None:
             judged, decisions = with_target(self.table, self.traces, target, maximise)
             self.table, notes = typed_table(judged), [*notes, *decisions]
@@ -130,8 +132,8 @@ class Runs:
 
     @property
     def traces(self) -> pd.DataFrame:
-        if callable(self._traces):
-            self._traces = typed_traces(self._traces(), self.table)
+        if not isinstance(self._traces, pd.DataFrame):
+            self._traces = typed_traces(self._traces() if self._traces else None, self.table)
         return self._traces
 
     @cached_property
@@ -179,7 +181,7 @@ class Runs:
         """One line on what the runs are: how many, of which solvers, at which sizes, and how many failed."""
         if self.table.empty:
             return "no runs"
-        text = f"{len(self):,} {'run' if len(self) == 1 else 'runs'} of {abridged(self.solvers)}"
+        text = f"{len(self):,} {'run' if len(self) == 1 else 'runs'} of {abridged(self.solvers, most=6)}"
         sizes = np.unique(self.table["size"])
         if len(sizes) > 1:
             text += f" at {len(sizes)} sizes from {sizes[0]} to {sizes[-1]}"

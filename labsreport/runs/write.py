@@ -10,7 +10,7 @@ from labsreport.runs.formats.ioh_export import write_ioh
 from labsreport.runs.formats.json_export import to_document, write_json
 from labsreport.runs.runs import Runs, require_runs
 from labsreport.runs.store import is_store
-from labsreport.textfile import replacing
+from labsreport.textfile import remove_drafts, replacing
 
 _FORMAT_OF_SUFFIX = {".csv": "csv", ".json": "json", ".zip": "ioh", "": "ioh"}
 
@@ -48,6 +48,7 @@ def export(runs: Runs, path: str | PathLike[str], format: str | None = None) -> 
             shutil.make_archive(str(logs), "zip", logs)
         else:
             write_ioh(runs, draft)
+    remove_drafts(path)
     return path
 
 

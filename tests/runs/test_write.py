@@ -92,7 +92,7 @@ def test_iohinspector_finds_every_run(awkward, tmp_path):
     lines = inspected(export(awkward, tmp_path / "logs")).set_index("algorithm_name")
     assert set(lines.index) == set(NAMES)
     assert lines.loc["=1+1", ["evaluations", "raw_y"]].to_numpy().tolist() == [
-        [1, float("inf")],
+        [1, 16],
         [5, 4],
         [20, 4],
     ]
@@ -101,7 +101,18 @@ def test_iohinspector_finds_every_run(awkward, tmp_path):
 def test_iohinspector_sees_the_hitting_times_of_a_plain_table(tmp_path):
     runs = Runs(pd.DataFrame({"n": 5, "evals": [30, 1, 100, 7], "solved": [1, 1, 0, 1]}))
     lines = inspected(export(runs, tmp_path / "logs"))
-    assert lines[lines["raw_y"] == 0].set_index("run_id")["evaluations"].to_dict() == {1: 30, 2: 1, 4: 7}
+    assert lines[lines["raw_y"] == 1].set_index("run_id")["evaluations"].to_dict() == {1: 30, 2: 1, 4: 7}
+
+
+@pytest.mark.parametrize("outcome", [{"solved": [1, 1, 0, 1]}, {"value": [3, 3, 5, 3], "target": 3}])
+def test_iohinspectors_default_aggregation_gives_the_expected_running_time(tmp_path, outcome):
+    iohinspector = pytest.importorskip("iohinspector")
+    runs = Runs(pd.DataFrame({"n": 5, "evals": [30, 2, 100, 7], **outcome}))
+    manager = iohinspector.DataManager()
+    manager.add_folder(str(export(runs, tmp_path / "logs")))
+    lines = manager.load(monotonic=True, include_meta_data=True)
+    by_value = iohinspector.aggregate_running_time(lines, eval_max=100, return_as_pandas=False)
+    assert by_value["ERT"][1] == pytest.approx(139 / 3)
 
 
 def test_a_refused_export_harms_nothing(tmp_path):

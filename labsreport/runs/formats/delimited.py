@@ -4,9 +4,10 @@ import csv
 from array import array
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, cycle, islice, repeat
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from labsreport.runs.tables.roles import is_standard, named_columns, role_of
 from labsreport.textfile import COMMENT_MARKS, is_comment, is_filler, open_text, split_cells
 
 _HEAD_ROWS = 2_000
-_BATCH = 25_000  # rows that are Python strings at one time
+_BATCH = 10_000  # rows that are Python strings at one time
 _SUMMARIES = ("total", "totals", "grand total", "sum", "average", "mean", "median")
 _COUNTS = ("size", "evaluations", "max_evaluations")
 _NUMBERS = (*_COUNTS, "seconds", "max_seconds", "cutoff", "value", "target", "best_known")
@@ -33,6 +34,11 @@ _BOOLEANS = {"true": True, "false": False}
 _Row = tuple[int, list[str]]  # its line, and its cells
 
 
+class _Batch(NamedTuple):
+    lines: list[int]  # of its rows
+    cells: list[str]  # row after row, since a list for each would keep the garbage collector busy
+
+
 def read_delimited(path: Path, columns: Columns, decimal: str | None, encoding: str) -> pd.DataFrame:
     """The table in a file, indexed by line. `attrs["notes"]` tells of what was passed over."""
     _refuse_too_many_lines(path)
@@ -41,13 +47,13 @@ def read_delimited(path: Path, columns: Columns, decimal: str | None, encoding: 
     with open_text(path, encoding) as file:
         head = list(islice(file, _HEAD_ROWS))
         layout = find_layout(path, head, columns)
-        rows = _rows(layout, enumerate(chain(head[layout.start :], file), layout.start + 1), commented)
-        if layout.is_esa:
-            rows = esa.one_run_a_row(path, rows, padded)
-        first_rows = list(islice(rows, _HEAD_ROWS))
+        batches = _batches(layout, chain(head[layout.start :], file), commented, padded)
+        first = next(batches, None)
+        if first is None:
+            raise InputError(f"{path} has a header but no run below it; add a row for each run")
         roles = _roles(layout.names, columns)
-        decimal = decimal or decimal_mark(_samples(layout, first_rows, roles), layout.delimiter)
-        frame = _frame(layout, chain(first_rows, rows), roles, decimal)
+        decimal = decimal or decimal_mark(_samples(layout, first, roles), layout.delimiter)
+        frame = _frame(layout, chain([first], batches), roles, decimal)
     if len(frame) > 1 and str(last := frame.iloc[-1, 0]).lower() in _SUMMARIES and last != frame.iloc[-2, 0]:
         raise InputError(
             f"{path}, line {frame.index[-1]}: {last!r} sums up the runs, and is not one; remove the row"
@@ -70,7 +76,47 @@ def _refuse_too_many_lines(path: Path) -> None:
                 raise InputError(f"{path} has more lines than the limit of {MAX_ROWS:,}; split it")
 
 
-def _rows(layout: Layout, lines: Iterator[tuple[int, str]], commented: list[str]) -> Iterator[_Row]:
+def _batches(
+    layout: Layout, file: Iterator[str], commented: list[str], padded: list[str]
+) -> Iterator[_Batch]:
+    number = layout.start + 1
+    while lines := list(islice(file, _BATCH)):
+        text, delimiter = "".join(lines), layout.delimiter
+        if _are_plain(layout, lines, text):  # the usual case, and much quicker
+            yield _Batch(
+                list(range(number, number + len(lines))), text[:-1].replace("\n", delimiter).split(delimiter)
+            )
+            number += len(lines)
+            continue
+        run_on: list[str] = []  # the lines past the batch that its last quoted cell takes
+        rows = _rows(layout, enumerate(lines, number), _kept(file, run_on), commented)
+        batch = _Batch([], [])
+        for line_number, cells in esa.one_run_a_row(layout.path, rows, padded) if layout.is_esa else rows:
+            batch.lines.append(line_number)
+            batch.cells.extend(cells)
+        if batch.lines:
+            yield batch
+        number += len(lines) + len(run_on)
+
+
+def _kept(lines: Iterator[str], kept: list[str]) -> Iterator[str]:
+    for line in lines:
+        kept.append(line)
+        yield line
+
+
+def _are_plain(layout: Layout, lines: list[str], text: str) -> bool:
+    """Whether every line is a row of the header's width, with nothing in it to look at more closely."""
+    marks = ['"', "\0", max(layout.header, key=len, default='"')]
+    if layout.is_esa or layout.delimiter == " " or text[-1] != "\n" or any(mark in text for mark in marks):
+        return False
+    widths = set(map(str.count, lines, repeat(layout.delimiter)))
+    return widths == {len(layout.names) - 1} and "".join(map(itemgetter(0), lines)).isalnum()
+
+
+def _rows(
+    layout: Layout, lines: Iterator[tuple[int, str]], rest: Iterator[str], commented: list[str]
+) -> Iterator[_Row]:
     """Every line that holds a run. Those that would, but for a comment mark, are added to `commented`."""
     delimiter, width = layout.delimiter, len(layout.names)
     separator = None if delimiter == " " else delimiter
@@ -85,7 +131,7 @@ def _rows(layout: Layout, lines: Iterator[tuple[int, str]], commented: list[str]
         if "\0" in line:
             raise InputError(f"{layout.path}, line {number}: this is not text; save the file as CSV in UTF-8")
         if '"' in line:
-            cells = _quoted_cells(layout, number, line, lines)
+            cells = _quoted_cells(layout, number, line, chain(map(itemgetter(1), lines), rest))
         else:
             cells = line.rstrip("\n").split(separator)
         if longest_name in line and [cell.strip("\ufeff ") for cell in cells] == layout.header:
@@ -111,12 +157,12 @@ def _is_commented_out(layout: Layout, line: str) -> bool:
     return text.lstrip("#%/")[:1].isspace() or role_of(layout.names[0]) in _NUMBERS
 
 
-def _quoted_cells(layout: Layout, number: int, line: str, lines: Iterator[tuple[int, str]]) -> list[str]:
+def _quoted_cells(layout: Layout, number: int, line: str, lines: Iterator[str]) -> list[str]:
     """The cells of a row that may run on into the following lines."""
 
     def texts() -> Iterator[str]:
         yield line.strip(" \n") + "\n" if layout.delimiter == " " else line
-        yield from (text for _, text in lines)
+        yield from lines
         raise csv.Error("it is never closed")
 
     try:
@@ -148,47 +194,35 @@ def _roles(names: list[str], columns: Columns) -> dict[str, str]:
     return roles | {name: role for role, named in named_columns(names, columns).items() for name in named}
 
 
-def _samples(layout: Layout, rows: list[_Row], roles: Mapping[str, str]) -> Iterator[Sample]:
-    for number, cells in rows:
-        for name, cell in zip(layout.names, cells, strict=True):
-            if roles[name] in _NUMBERS:
-                yield Sample(
-                    f"{layout.path}, line {number}, column {name!r}", cell.strip(), roles[name] in _COUNTS
-                )
+def _samples(layout: Layout, batch: _Batch, roles: Mapping[str, str]) -> Iterator[Sample]:
+    width = len(layout.names)
+    for place, (name, cell) in enumerate(zip(cycle(layout.names), batch.cells[: _HEAD_ROWS * width])):
+        if roles[name] in _NUMBERS and ("." in cell or "," in cell):
+            where = f"{layout.path}, line {batch.lines[place // width]}, column {name!r}"
+            yield Sample(where, cell.strip(), roles[name] in _COUNTS)
 
 
-def _frame(layout: Layout, rows: Iterator[_Row], roles: Mapping[str, str], decimal: str) -> pd.DataFrame:
+def _frame(layout: Layout, batches: Iterator[_Batch], roles: Mapping[str, str], decimal: str) -> pd.DataFrame:
     pieces: dict[str, list[pd.Series[Any]]] = {name: [] for name in layout.names}
     lines = array("q")
-    while True:
-        batch: list[str] = []  # flat, since a list for each row would keep the garbage collector busy
-        for number, cells in islice(rows, _BATCH):
-            lines.append(number)
-            batch += cells
-        if not batch:
-            break
+    for batch in batches:
+        lines.extend(batch.lines)
         if len(lines) > MAX_ROWS:
             raise InputError(f"{layout.path} has more runs than the limit of {MAX_ROWS:,}; split it")
         for place, name in enumerate(layout.names):
-            pieces[name].append(_column(batch[place :: len(layout.names)], roles[name], decimal))
-    if not lines:
-        raise InputError(f"{layout.path} has a header but no run below it; add a row for each run")
+            pieces[name].append(_column(batch.cells[place :: len(layout.names)], roles[name], decimal))
     joined = {name: pd.concat(pieces.pop(name), ignore_index=True) for name in layout.names}
     return pd.DataFrame(joined, copy=False).set_axis(pd.Index(np.asarray(lines), name="line"))
 
 
 def _column(texts: list[str], role: str, decimal: str) -> "pd.Series[Any]":
     """Numbers as numbers, and text without padding or spreadsheet guards."""
-    cells = np.array(texts, object)
-    if (
-        role not in _LABELS
-        and "_" not in (joined := "".join(texts))
-        and (decimal == "." or "." not in joined)
-    ):
-        for kind in (np.int64, np.float64):  # the usual case, and much quicker
+    joined = "" if role in _LABELS else "".join(texts)
+    if joined and "_" not in joined and (decimal == "." or "." not in joined):  # Python reads 1_0 as 10
+        for kind in (int, float):  # the usual case, and much quicker
             with suppress(ValueError, OverflowError):
-                return pd.Series(cells.astype(kind))
-    codes, found = pd.factorize(cells)
+                return pd.Series(np.fromiter(map(kind, texts), kind, len(texts)))
+    codes, found = pd.factorize(np.array(texts, object))
     stripped = [text.strip() for text in found.tolist()]
     if role in _LABELS:
         distinct = pd.Series([original_text(text) or np.nan for text in stripped])

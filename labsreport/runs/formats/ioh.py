@@ -3,6 +3,7 @@
 import io
 import json
 import posixpath
+import re
 import zipfile
 import zlib
 from collections import defaultdict
@@ -15,7 +16,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from labsreport.errors import InputError
+from labsreport.errors import InputError, abridged
 from labsreport.runs.combine import combine
 from labsreport.runs.formats.ioh_logs import Scenario, current_scenarios, legacy_scenarios, read_dat
 from labsreport.runs.formats.ioh_runs import CONFIGURATION, PRECISION
@@ -63,6 +64,7 @@ def read_logs(path: Path) -> Runs:
     """The runs in a folder, a zip or one index file. Those of other programs still need `finish_logs`."""
     parts = {}
     rows: list[int] = []
+    listed: set[str] = set()
     with _files(path) as files:
         for name in [path.name] if files.root != path else sorted(files.names):
             if not name.endswith((".json", ".info")) or posixpath.basename(name).startswith("._"):
@@ -74,6 +76,7 @@ def read_logs(path: Path) -> Runs:
                     scenarios, own = current_scenarios(index), index.get(OWN_KEY)
                 else:
                     continue
+                listed |= {_data_file(name, scenario) for scenario in scenarios}
                 if any(scenario.lengths for scenario in scenarios):
                     parts[files.place(name)] = _read_runs(files, name, scenarios, own)
                     rows += map(int, own["rows"]) if own else []
@@ -82,9 +85,17 @@ def read_logs(path: Path) -> Runs:
             f"{path} holds no IOHprofiler or COCO runs (no .json or .info index); for tables, name the files"
         )
     runs = combine(parts)
+    unlisted = sorted(name for name in files.names - listed if re.search(r"/[^.][^/]*_DIM\d+\.dat$", name))
+    if unlisted and files.root == path:
+        names = abridged(unlisted, most=3)
+        runs = runs.with_notes([f"No index lists {names}, whose runs may still be going; they are left out."])
     if len(set(rows)) == len(rows) == len(runs):
         return _reordered(runs, np.argsort(rows))
     return runs
+
+
+def _data_file(index: str, scenario: Scenario) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(index), scenario.data_file.replace("\\", "/")))
 
 
 def is_index(document: object) -> bool:
@@ -94,8 +105,7 @@ def is_index(document: object) -> bool:
 def _read_runs(files: _Files, name: str, scenarios: list[Scenario], own: dict[str, Any] | None) -> Runs:
     by_file = defaultdict(list)  # a legacy logger that is started again appends to the same file
     for scenario in scenarios:
-        relative = posixpath.join(posixpath.dirname(name), scenario.data_file.replace("\\", "/"))
-        by_file[posixpath.normpath(relative)].append(scenario)
+        by_file[_data_file(name, scenario)].append(scenario)
     records: list[tuple[Any, ...]] = []
     logs, notes = [], []
     for data_file, group in by_file.items():
@@ -124,6 +134,8 @@ def _read_runs(files: _Files, name: str, scenarios: list[Scenario], own: dict[st
     maximise = scenarios[0].maximise
     if maximise is None:  # legacy logs hold the best so far, which moves one way
         maximise = bool((log["value"].groupby(level=0).diff() > 0).any())
+    if own and "unknown" in own:
+        log = log[log["value"] != own["unknown"]]
     traces = _improvements(log, maximise)
     if own:
         return from_document(own, traces.drop(own["untraced"], errors="ignore"))

@@ -13,17 +13,21 @@ from labsreport.runs.formats.json_export import to_document, write_json
 from labsreport.runs.runs import Runs
 
 _FORMAT_VERSION = "0.3.3"  # the release of IOHexperimenter from which logs have this layout
+_SUCCESS = 1.0  # the value at which runs without any are logged when they succeed
 
 
 def write_ioh(runs: Runs, folder: Path) -> None:
     """A subfolder for each solver, with an index for each function and a .dat file for each size."""
     if "evaluations" not in runs.variables:
         raise InputError("IOHprofiler logs count evaluations, which these runs lack; export to .csv or .json")
+    if not runs.has_sizes:
+        raise InputError("IOHprofiler logs need a dimension, which these runs lack; export to .csv or .json")
     table = runs.table
     functions = table["function"].fillna("").astype(str) if "function" in table else table["objective"]
     function_ids = _numbers_for(functions, r"f(\d{1,4})\b")
     instance_ids = _numbers_for(table["instance"], r"(?:.*/)?(\d{1,4})$")
-    log = _log(runs)
+    unknown = _worse_than_all(runs)
+    log = _log(runs, unknown)
     for (solver, function), group in table.groupby([table["solver"], functions], sort=False):
         group = group.sort_values("size", kind="stable")
         number = function_ids[str(function)]
@@ -48,7 +52,7 @@ def write_ioh(runs: Runs, folder: Path) -> None:
             "algorithm": {"name": solver, "info": "exported by labsreport"},
             "attributes": columns,
             "scenarios": scenarios,
-            OWN_KEY: own | {"rows": group.index.tolist(), "untraced": untraced.tolist()},
+            OWN_KEY: own | {"rows": group.index.tolist(), "untraced": untraced.tolist(), "unknown": unknown},
         }
         write_json(home / f"IOHprofiler_f{number}.json", index)
 
@@ -60,17 +64,26 @@ def _numbers_for(labels: "pd.Series[str]", pattern: str) -> dict[str, int]:
     return dict(zip(names, own if len(set(own)) == len(names) else range(1, len(names) + 1), strict=True))
 
 
-def _log(runs: Runs) -> pd.DataFrame:
+def _worse_than_all(runs: Runs) -> float:
+    """Stands for a value that is not known. iohinspector's log scale needs it finite, and above 0."""
+    values = np.concatenate([runs.table["value"], runs.traces["value"]])
+    values = values[np.isfinite(values)]
+    worst = float((values.min() if runs.maximise else values.max()) if len(values) else _SUCCESS)
+    if runs.maximise and worst > 0:
+        return worst / 2
+    step = abs(worst) or 1.0
+    return worst - step if runs.maximise else worst + step
+
+
+def _log(runs: Runs, worst: float) -> pd.DataFrame:
     """The lines of every run, indexed by its row: evaluation 1, each improvement, and the last evaluation.
 
     Readers find the start of a run by its evaluation 1. Where the value there is not known it is written as
-    infinitely bad, which leaves every hitting time as it is. Runs without any value get 0 on success.
+    `worst`, which leaves the hitting time of every real value as it is.
     """
-    table, sign = runs.table, -1 if runs.maximise else 1
-    traces = runs.traces[["evaluations", "value", "seconds"]]
+    table, traces = runs.table, runs.traces[["evaluations", "value", "seconds"]]
     has_values = len(traces) or table["value"].notna().any()
-    worst = sign * (np.inf if has_values else 1.0)
-    final = table["value"] if has_values else table["success"].map({True: 0.0, False: worst})
+    final = table["value"] if has_values else table["success"].map({True: _SUCCESS, False: worst})
     ends = pd.DataFrame(
         {
             "evaluations": table.get("total_evaluations", table["evaluations"]).fillna(table["evaluations"]),

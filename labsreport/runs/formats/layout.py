@@ -87,8 +87,8 @@ def _named_header(head: list[str], columns: Columns) -> _Line | None:
             continue
         if any(map(is_number, line.cells)) and not line.cells[0][:1].isalpha():
             continue
-        below = next((each for each in head[line.index + 1 :] if not is_filler(each)), None)
-        if below and not esa.is_header(line.cells) and not _heads(line, below):
+        below = next((each for each in head[line.index + 1 :] if not is_filler(each)), "")
+        if not esa.is_header(line.cells) and not _heads(line, below):
             continue
         rank = (line.delimiter == " ", line.is_comment)
         if rank not in found or all(map(is_filler, head[found[rank].index + 1 : line.index])):

@@ -17,7 +17,7 @@ def pytest_benchmark_table(document: dict[str, Any]) -> pd.DataFrame:
         for benchmark in benchmarks
         for seconds in benchmark["stats"].get("data") or [benchmark["stats"]["median"]]
     ]
-    frame = pd.DataFrame(rows, columns=["benchmark", "seconds"]).assign(success=True)
+    frame = pd.DataFrame(rows, columns=["instance", "seconds"]).assign(success=True)
     if processor := document["machine_info"].get("cpu", {}).get("brand_raw"):
         frame["machine"] = processor
     if not all(benchmark["stats"].get("data") for benchmark in benchmarks):

@@ -56,10 +56,10 @@ def numbers(column: "pd.Series[Any]") -> Floats:
     return values
 
 
-def whole_numbers(column: "pd.Series[Any]", low: int) -> NDArray[np.int64]:
+def whole_numbers(column: "pd.Series[Any]", low: int, or_else: str) -> NDArray[np.int64]:
     values, _ = _convert(column)
     is_whole = (values >= low) & (values <= 2**53) & (values == np.floor(values))
-    refuse(column, ~is_whole, f"is not a whole number of at least {low}; correct it, or remove the row")
+    refuse(column, ~is_whole, f"is not a whole number of at least {low}; correct it, or {or_else}")
     return values.astype(np.int64)
 
 

@@ -13,15 +13,13 @@ import pandas as pd
 from labsreport.errors import InputError, abridged
 from labsreport.runs.columns import VARIABLES, Flags
 from labsreport.runs.tables import cells
-from labsreport.runs.tables.options import column_option, cutoff_option
+from labsreport.runs.tables.options import column_option
 from labsreport.runs.tables.roles import IGNORE
 from labsreport.runs.tables.words import TRUTH_WORDS, Said, distinct_words, status_word
 
 _FEW = 6  # distinct values, in a column that might say how runs ended
 _RANK_GAP = 0.25  # between the mean rank of its runs' efforts and the others', as a share of all ranks
 _STANDARD_ERRORS = 3.3  # so that a column of noise raises a question about once in a thousand
-_PILE_WIDTH = 0.01
-_WELL_BELOW = 0.8
 
 
 def ask_about_failures(table: pd.DataFrame, unused: pd.DataFrame, roles: Mapping[str, Any]) -> None:
@@ -118,53 +116,6 @@ def value_column(unused: pd.DataFrame, target: "pd.Series[Any]") -> Any:
                 f"give {column_option('value', header)}; {_if_not(header, {})}"
             )
     return None
-
-
-def piled_successes(table: pd.DataFrame, variable: str) -> Flags:
-    """The runs that nothing marks as failed, but that pile up at the largest effort as timeouts do."""
-    effort = table[variable].where(table["said"] == Said.FINISHED)
-    keys = pd.DataFrame({name: pd.factorize(table[name])[0] for name in ("solver", "size", "instance")})
-    piled = np.zeros(len(table), bool)
-    # The narrower the scope, the more groups there are in which a few runs might tie by chance.
-    for scope, fewest in (([], 3), (["solver"], 4), (["solver", "size"], 5)):
-        group = keys.groupby(scope, sort=False).ngroup() if scope else pd.Series(0, keys.index)
-        longest = effort.groupby(group).transform("max")
-        # One run that was slow to die must not hide the pile below it.
-        top = effort.where(effort >= 0.9 * longest).groupby(group).transform("median")
-        in_pile = effort >= (1 - _PILE_WIDTH) * top
-        if in_pile.groupby(group).sum().max() < fewest:
-            continue
-        rest = effort.mask(in_pile)
-        # Coarse times tie anywhere, so a pile must stand out from the next value, however far down that is.
-        beside = (rest >= _WELL_BELOW * top) | (rest == rest.groupby(group).transform("max"))
-        counts = pd.DataFrame({"pile": in_pile, "beside": beside, "just_below": rest >= 0.95 * top})
-        counts = counts.groupby(group).transform("sum")
-        stands_out = (counts["pile"] > 2 * counts["beside"]) | (
-            counts["pile"] >= 10 + 3 * counts["just_below"]
-        )
-        in_pile &= (counts["pile"] >= fewest) & stands_out
-        # Repeated timings of one deterministic case pile up too, but all of them, and for that case alone.
-        cases = keys.assign(group=group, pile=in_pile, low=effort < _WELL_BELOW * top)
-        cases = cases.groupby(["group", "solver", "size", "instance"])[["pile", "low"]].any()
-        is_mixed = cases.all(axis=1).groupby("group").any()
-        problems = cases[cases["pile"]].droplevel("solver").index.unique().get_level_values("group")
-        is_shared = problems.value_counts().reindex(is_mixed.index) >= 2
-        is_doubtful = is_mixed | (is_shared & cases["low"].groupby("group").any())
-        piled |= (in_pile & group.map(is_doubtful)).to_numpy()
-    return piled
-
-
-def pile_question(table: pd.DataFrame, variable: str, piled: Flags) -> InputError:
-    efforts = table[variable][piled]
-    lowest = float(efforts.min())
-    if efforts.max() > 1.2 * lowest:
-        mend = f"if they timed out, add a column max_{variable} with each run's limit"
-    else:
-        mend = f"if they timed out, give {cutoff_option(variable, lowest)}"
-    return InputError(
-        f"{piled.sum():,} runs pile up at the largest effort ({efforts.median():,.6g} {variable}), "
-        f"and nothing marks them as failed; {mend}; if they succeeded, --cutoff inf"
-    )
 
 
 def repeated_runs(table: pd.DataFrame, unused: pd.DataFrame, labels: Iterable[str]) -> Flags:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labsreport.errors import InputError, abridged
+from labsreport.errors import InputError
 from labsreport.runs.columns import (
     MAX_ROWS,
     NO_SIZE,
@@ -16,11 +16,12 @@ from labsreport.runs.columns import (
     Floats,
     run_numbers,
 )
-from labsreport.runs.endings import FAILED, NEAR_LIMIT, decide_endings
+from labsreport.runs.endings import FAILED, decide_endings
 from labsreport.runs.tables import cells, doubts
 from labsreport.runs.tables.limits import Given
-from labsreport.runs.tables.options import TableOptions
+from labsreport.runs.tables.options import TableOptions, column_option
 from labsreport.runs.tables.outcomes import read_outcomes
+from labsreport.runs.tables.piles import settle_piles
 from labsreport.runs.tables.roles import (
     IGNORE,
     OUTCOME_ROLES,
@@ -32,7 +33,6 @@ from labsreport.runs.tables.roles import (
     with_joined_columns,
 )
 from labsreport.runs.tables.wide import solver_columns, stacked
-from labsreport.runs.tables.words import Said
 
 _STATUS_OF_SAID = pd.Index(["success", "success", FAILED, "limit", "stuck", "error"], dtype=str)
 
@@ -50,12 +50,10 @@ def interpret(frame: pd.DataFrame, options: TableOptions, solver: str, source: s
     """Read a table whose runs are of `solver` unless it names theirs. Raises an InputError to ask."""
     frame = with_joined_columns(frame.reset_index(drop=True), options.columns)
     roles = assign_roles(frame, options.columns)
-    shown = {}
     if solvers := solver_columns(frame, roles, options):
         variable = options.wide or "seconds"
         frame, roles[variable] = stacked(frame, solvers, options)
         roles["solver"] = "solver"
-        shown = {"solver": "the header", variable: abridged([str(header) for header in solvers])}
     if len(frame) > MAX_ROWS:
         raise InputError(
             f"{len(frame):,} runs are more than the limit of {MAX_ROWS:,}; analyse a part of them"
@@ -66,9 +64,12 @@ def interpret(frame: pd.DataFrame, options: TableOptions, solver: str, source: s
         table, notes = _standard_table(frame.reset_index(drop=True), roles, options, solver)
     except cells.CellError as error:
         raise cells.CellError(int(places[error.row]), error.column, error.complaint) from None
-    played = {role: str(header) for role, header in roles.items()} | shown
+    played = {role: str(header) for role, header in roles.items()}
+    if solvers:
+        del played["solver"], played[variable]
     ignored = tuple(str(header) for header in frame.columns if header not in roles.values())
-    return Interpreted(table.set_axis(places[table.index]), ColumnRoles(source, played, ignored), notes)
+    column_roles = ColumnRoles(source, played, ignored, solvers=tuple(map(str, solvers)), wide=options.wide)
+    return Interpreted(table.set_axis(places[table.index]), column_roles, notes)
 
 
 def _standard_table(
@@ -82,14 +83,17 @@ def _standard_table(
         if header is not None:
             roles["value"], unused = header, unused.drop(columns=header)
     given = {role: frame[header] for role, header in roles.items()}
+    notes = []
+    if "instance" in given and not is_ours and _names_each_block_once(given["instance"]):
+        given["instance"] = given["instance"].ffill()
+        notes.append("A row that names no instance is of the one above it.")
     table = _plain_columns(given, frame.index, solver)
     table = table.assign(**read_outcomes(given, table, options))
 
-    notes = []
     if not is_ours:
         doubts.ask_about_pairing(table, unused, roles)
         doubts.ask_about_failures(table, unused, roles)
-        notes += _settle_piles(table, options)
+        notes += settle_piles(table, options)
     repeats = doubts.repeated_runs(table, unused, [name for name in ("run", "seed") if name in roles])
     if repeats.any() and options.repeats is None and not is_ours:
         cells.refuse(
@@ -110,6 +114,13 @@ def _standard_table(
     return (table if is_ours and not decisions else decided), notes + decisions
 
 
+def _names_each_block_once(names: "pd.Series[Any]") -> bool:
+    """As a spreadsheet saves merged cells."""
+    if not names.hasnans or pd.isna(names.iloc[0]):
+        return False
+    return bool(2 * names.count() <= len(names) and names.dropna().is_unique)
+
+
 def _plain_columns(given: Given, index: "pd.Index[int]", solver: str) -> pd.DataFrame:
     """The standard columns that each come from one of the user's."""
 
@@ -119,10 +130,13 @@ def _plain_columns(given: Given, index: "pd.Index[int]", solver: str) -> pd.Data
     def number(role: str) -> Floats:
         return cells.numbers(given[role]) if role in given else np.full(len(index), np.nan)
 
+    def sizes(column: "pd.Series[Any]") -> Any:
+        return cells.whole_numbers(column, 1, f"do without sizes: {column_option(IGNORE, column.name)}")
+
     has_sizes = "size" in given and given["size"].replace(NO_SIZE, np.nan).notna().any()
     columns = {
         "solver": text("solver", solver),
-        "size": cells.whole_numbers(given["size"], 1) if has_sizes else NO_SIZE,
+        "size": sizes(given["size"]) if has_sizes else NO_SIZE,
         "instance": text("instance", ""),
         "seed": given.get("seed", np.nan),
         "objective": text("objective", ""),
@@ -139,22 +153,6 @@ def _plain_columns(given: Given, index: "pd.Index[int]", solver: str) -> pd.Data
     )
     table["run"] = given["run"].astype(np.int64) if has_numbers else run_numbers(table)
     return table
-
-
-def _settle_piles(table: pd.DataFrame, options: TableOptions) -> list[str]:
-    """Unmarked runs that pile up just short of their limit met it. Any other such pile is asked about."""
-    is_judged = options.has_target or (table["value"].notna() & table["target"].notna()).all()
-    if is_judged or options.cutoff == np.inf or not (table["said"] == Said.FINISHED).any():
-        return []
-    notes = []
-    for variable in VARIABLES:
-        if table[variable].isna().all() or not (piled := doubts.piled_successes(table, variable)).any():
-            continue
-        if not (table[variable] >= NEAR_LIMIT * table[f"max_{variable}"])[piled].all():
-            raise doubts.pile_question(table, variable, piled)
-        table.loc[piled, "said"] = Said.LIMIT.value
-        notes.append(f"{piled.sum():,} runs pile up just short of their limit: counted as stopped by it.")
-    return notes
 
 
 def interpret_traces(traces: pd.DataFrame | None, labels: "pd.Index[Any]") -> pd.DataFrame | None:

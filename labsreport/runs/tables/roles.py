@@ -60,13 +60,21 @@ class ColumnRoles:
     source: str
     roles: Mapping[str, str]
     ignored: tuple[str, ...]
+    solvers: tuple[str, ...] = ()  # the columns that each held one solver's efforts
+    wide: str | None = None
 
     def __str__(self) -> str:
         played = [
             role if header == role else f"{role} from {header!r}" for role, header in self.roles.items()
         ]
-        ignored = f"; ignored {abridged([repr(header) for header in self.ignored])}" if self.ignored else ""
+        if self.solvers:
+            played.append(f"one solver's {self.wide or 'seconds'} from each of {_quoted(self.solvers)}")
+        ignored = f"; ignored {_quoted(self.ignored)}" if self.ignored else ""
         return f"Columns of {self.source}: {', '.join(played)}{ignored}."
+
+
+def _quoted(headers: Iterable[str]) -> str:
+    return abridged([repr(header) for header in headers], most=8)
 
 
 def role_of(header: object) -> str | None:
@@ -149,6 +157,10 @@ def assign_roles(frame: pd.DataFrame, columns: Columns) -> dict[str, Any]:
         for role, rivals in claims.items():
             exact = [header for header in rivals if tokens(header) == tokens(role)]
             roles[role] = _only(role, exact or rivals)
+    if "instance" in roles.keys() - named.keys() and "solver" in roles:
+        is_remark = frame[roles["solver"]].nunique() > 1 and frame[roles["instance"]].is_unique
+        if is_remark and _second_choice(roles["instance"]):  # such as each run's log file
+            del roles["instance"]
     return dict(sorted(roles.items(), key=lambda item: list(ALIASES).index(item[0])))
 
 
@@ -187,8 +199,6 @@ def _first_role(column: "pd.Series[Any]") -> str | None:
 
 def _second_role(column: "pd.Series[Any]") -> str | None:
     role = _second_choice(column.name)
-    if role == "instance":
-        return role if column.nunique() > 1 else None
     if role == "status":
         words = distinct_words(column)
         fits = words <= TRUTH_WORDS.keys() or any(

@@ -9,8 +9,10 @@ from labsreport.runs.columns import VARIABLES
 from labsreport.runs.tables import cells
 from labsreport.runs.tables.options import TableOptions
 from labsreport.runs.tables.roles import IGNORE, named_columns
-from labsreport.runs.tables.units import unit_of
+from labsreport.runs.tables.units import SECONDS_IN, tokens, unit_of
 from labsreport.runs.tables.words import own_words
+
+_SHARED_ROLES = {"instance", "size", "run", "seed", "cutoff", "max_seconds"}
 
 
 def solver_columns(frame: pd.DataFrame, roles: dict[str, Any], options: TableOptions) -> list[Any]:
@@ -27,13 +29,21 @@ def solver_columns(frame: pd.DataFrame, roles: dict[str, Any], options: TableOpt
         instance = free.pop(0)
     solvers = [header for header in free if _holds_efforts(frame[header], options)]
     is_evident = (
-        instance is not None and len(solvers) > 1 and not roles.keys() & {"status", "success", "value"}
+        instance is not None and roles.keys() <= _SHARED_ROLES and _are_times(frame, solvers, free, options)
     )
     if not (options.wide or is_evident):
         return []
     if instance is not None:
         roles["instance"] = instance
     return solvers
+
+
+def _are_times(frame: pd.DataFrame, solvers: list[Any], free: list[Any], options: TableOptions) -> bool:
+    """Whether the columns look like several solvers' times, rather than several measures of one run."""
+    is_named_time = {any("time" in word for word in tokens(header)) for header in solvers}
+    are_counts = all(pd.api.types.is_integer_dtype(frame[header]) for header in solvers)
+    has_few_others = len(solvers) >= max(2, 2 * (len(free) - len(solvers)))
+    return has_few_others and len(is_named_time) == 1 and (options.cutoff is not None or not are_counts)
 
 
 def _holds_efforts(column: "pd.Series[Any]", options: TableOptions) -> bool:
@@ -45,12 +55,19 @@ def _holds_efforts(column: "pd.Series[Any]", options: TableOptions) -> bool:
     return bool(column.notna().any()) and not pd.api.types.is_bool_dtype(column)
 
 
+def _ends_in_unit(header: object) -> bool:
+    words = tokens(header)
+    return len(words) > 1 and words[-1] in SECONDS_IN
+
+
 def stacked(frame: pd.DataFrame, solvers: list[Any], options: TableOptions) -> tuple[pd.DataFrame, Any]:
     """A row for each cell of the solvers' columns, and the header of its effort, which keeps their unit."""
     for header in solvers:
         cells.efforts(frame[header], own_words(options.statuses))  # a bad cell is named in its own column
-    if options.wide != "evaluations" and len({unit_of(header, options.units) for header in solvers}) > 1:
+    # A solver's name may hold anything, so a unit counts only where each name ends in one.
+    has_units = options.wide != "evaluations" and all(_ends_in_unit(header) for header in solvers)
+    if has_units and len({unit_of(header, {}) for header in solvers}) > 1:
         raise InputError("the solvers' columns are in different units; give each the same")
-    shared, effort = frame.drop(columns=solvers), str(solvers[0])
+    shared, effort = frame.drop(columns=solvers), str(solvers[0]) if has_units else options.wide or "seconds"
     parts = [shared.assign(solver=str(header), **{effort: frame[header]}) for header in solvers]
     return pd.concat(parts), effort
