@@ -21,7 +21,7 @@ compare:
 	$(MAKE) report STUDY=compare OUT=build/compare STORE=build/compare/runs.sqlite
 
 test: .venv/test
-	$(BIN)/pytest -q $(ARGS)
+	$(BIN)/pytest -q -n auto --dist loadfile $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .

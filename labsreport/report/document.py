@@ -58,14 +58,15 @@ class Column:
     group: str = ""
     code: bool = False
 
-    def values(self, data: pd.DataFrame) -> pd.DataFrame:
-        return data[[self.keys] if isinstance(self.keys, str) else list(self.keys)]
+    @property
+    def _names(self) -> tuple[str, ...]:
+        return (self.keys,) if isinstance(self.keys, str) else self.keys
 
     def cells(self, data: pd.DataFrame) -> list[Text]:
-        return [(self.show or _cell)(*row) for row in self.values(data).itertuples(index=False)]
+        return list(map(self.show or _cell, *(data[name] for name in self._names)))
 
     def is_numeric(self, data: pd.DataFrame) -> bool:
-        first = self.values(data).iloc[:, 0]
+        first = data[self._names[0]]
         return first.dtype.kind in "iuf" or bool(first.isna().all())
 
 

@@ -6,9 +6,10 @@ import multiprocessing
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import matplotlib.figure
+import pypdfium2
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
@@ -18,6 +19,7 @@ from labsreport.report.render.fonts import slim_fonts
 from labsreport.search import usable_cores
 
 _MOST_WORKERS = 8
+_DPI = 300
 # Inches round a grid of panels, and between two. Its labels are short, and measuring them is slow.
 _LEFT, _RIGHT, _BOTTOM, _TOP, _BETWEEN = 0.48, 0.08, 0.36, 0.15, 0.15
 _inherited: list[Document] = []  # in a worker
@@ -57,7 +59,7 @@ def render_figure(
 ) -> dict[str, bytes]:
     """The figure's files by suffix. They hold no date, so the same figure gives the same bytes."""
     with house_style(solvers), matplotlib.rc_context(slim_fonts()):
-        sheet = matplotlib.figure.Figure(figsize=(width, figure.height), dpi=300)
+        sheet = matplotlib.figure.Figure(figsize=(width, figure.height), dpi=_DPI)
         FigureCanvasAgg(sheet)
         engine = ConstrainedLayoutEngine(w_pad=0.03, h_pad=0.03)
         sheet.set_layout_engine(engine)
@@ -68,22 +70,30 @@ def render_figure(
         sheet.set_figheight(
             figure.height + sum(box.get_window_extent().height for box in legends) / sheet.dpi
         )
-        # Laying out costs more than drawing, so it is done once for both formats.
-        sheet.set_layout_engine(None)
+        sheet.set_layout_engine(None)  # saving would else draw it twice, to lay it out
         if figure.shared and not sheet.legends:
             _space_evenly(sheet, *figure.grid)
         else:
             engine.execute(sheet)
 
-        files = {}
-        for suffix, metadata in [("pdf", {"CreationDate": None}), ("png", {})]:
-            stream = io.BytesIO()
-            sheet.savefig(stream, format=suffix, metadata=metadata)
-            files[suffix] = stream.getvalue()
-        return files
+        pdf = io.BytesIO()
+        sheet.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return {"pdf": pdf.getvalue(), "png": _rasterised(pdf.getvalue())}
+
+
+def _rasterised(pdf: bytes) -> bytes:
+    """Several times quicker than having Matplotlib draw the figure again."""
+    png = io.BytesIO()
+    with closing(pypdfium2.PdfDocument(pdf)) as pages:
+        pixels = pages[0].render(scale=_DPI / 72 - 1e-9)  # it rounds the size up
+        pixels.to_pil().save(png, "png", dpi=(_DPI, _DPI))
+    return png.getvalue()
 
 
 def _space_evenly(sheet: matplotlib.figure.Figure, rows: int, columns: int) -> None:
+    for ax in sheet.axes:  # the panels have no labels, and placing one measures every tick
+        ax.xaxis.set_label_coords(0.5, 0)
+        ax.yaxis.set_label_coords(0, 0.5)
     width, height = sheet.get_size_inches()
     sheet.subplots_adjust(
         left=_LEFT / width,

@@ -31,7 +31,7 @@ _OBJECTIVES = {"psl": "PSL", "energy": "energy"}
 
 
 def _is_skew(table: pd.DataFrame) -> bool:
-    return "skew" in table and bool(table["skew"].all())
+    return bool(table["skew"].eq(True).all())
 
 
 def _best_of(group: pd.DataFrame) -> dict[str, Any]:
@@ -80,7 +80,8 @@ def _verdict(best: pd.DataFrame) -> str:
 
 def sequence_section(results: Results) -> Section:
     runs = results.all_runs
-    table = runs.table.dropna(subset=["sequence", "value"]) if "sequence" in runs.table else runs.table[:0]
+    table = runs.table.reindex(columns=["solver", "size", "objective", "skew", "status", "value", "sequence"])
+    table = table.dropna(subset=["sequence", "value"])
     table = table[table["status"].ne("error") & table["objective"].isin(list(_OBJECTIVES))]
     if table.empty:
         raise InsufficientData("the runs hold no sequences")
