@@ -75,9 +75,7 @@ def _grid(headings: Iterable[str], rows: Iterable[Iterable[Any]], count: int) ->
 def _in_words(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.4g}"
-    if is_dataclass(value) and all(
-        isinstance(getattr(value, end, None), float) for end in ("value", "low", "high")
-    ):
+    if all(isinstance(getattr(value, end, None), float) for end in ("value", "low", "high")):
         return f"{value.value:.4g} [{value.low:.4g}, {value.high:.4g}]"
     if isinstance(value, tuple) and len(value) <= _MOST_ROWS and all(isinstance(each, str) for each in value):
         return "; ".join(value)

@@ -90,7 +90,7 @@ def write_sections(results: Results, wanted: Collection[str]) -> tuple[list[Sect
         no_budget = [reason for reason, subjects in missing.items() if "budgets" in subjects]
         answers = [answer for section in ranked for answer in section.answers]
         body.append(opening.answers_section(results, answers, shown_first, no_budget))
-    appendices = []
+    appendices: list[Section] = []
     for topic, section in written.items():
         if topic.name in wanted:
             rest = replace(section, blocks=[block for block in section.blocks if block is not shown_first])

@@ -23,7 +23,7 @@ def _folder() -> tempfile.TemporaryDirectory[str]:
 
 
 @cache
-def slim_fonts() -> dict[str, Any]:
+def slim_fonts() -> dict[Any, Any]:
     """Matplotlib's settings for them. Any other letter comes from the whole font."""
     options = subset.Options(hinting=False, legacy_kern=True, glyph_names=True, notdef_outline=True)
     options.drop_tables += ["GDEF", "GPOS", "GSUB", "MATH", "FFTM"]
