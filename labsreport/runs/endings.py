@@ -30,6 +30,7 @@ _SCOPES: dict[tuple[str, ...], float] = {
 _PILE = 3  # failures; two will do if they differ by no more than _TIE
 _TIE = 0.005
 _LARGE_PILE = 8
+_NEARLY_ALL = 0.9
 _SHOT_SHARE = 1 / 3  # of successes as long as the failures: about 3/4 for shots, and none under a limit
 
 
@@ -126,15 +127,15 @@ def _evident_limits(keys: _Keys, effort: Floats, unexplained: Flags) -> Floats:
         if "size" in scope:
             is_rule = 2 * _count(is_pile & is_late, solver) >= of_solver
             is_pile &= is_rule | (near >= _LARGE_PILE) | (_count(offset == 0, group) >= 2)
-        # One failure makes no pile. But if each of a solver's is the longest of its runs, it was stopped.
+        # One failure makes no pile. But if a solver's all come after its successes, they were stopped.
         if "solver" in scope:
             is_last = (late == 1) & (longest[group] >= 0) & (level > longest[group])
-            is_pile |= is_last & (_count(is_last & is_late, solver) == of_solver)
+            is_pile |= is_last & (_count((is_last | is_pile) & is_late, solver) >= _NEARLY_ALL * of_solver)
         found = np.full(len(longest), np.nan)
         found[group[is_pile]] = level[is_pile]
         np.copyto(limits, found[groups], where=~np.isnan(found[groups]) & ~unexplained)
         limits[rows[is_pile]] = level[is_pile]
-        rows = rows[~(is_pile & (failures >= NEAR_LIMIT * level))]
+        rows = rows[~(is_pile & (np.abs(offset) <= 1 - NEAR_LIMIT))]
     return limits
 
 

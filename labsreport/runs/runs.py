@@ -1,6 +1,6 @@
 """`Runs`: the one form in which runs reach analysis, wherever they came from."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from html import escape
@@ -215,9 +215,12 @@ class Runs:
         if instances is not None:
             keep &= self._named("instance", instances)
         if sizes is not None:
-            keep &= (
-                self.table["size"].isin(list(sizes) if isinstance(sizes, Iterable) else [sizes]).to_numpy()
-            )
+            several = sizes if isinstance(sizes, Iterable) else [sizes]
+            # A range may be too long to list, and `in` looks at the index of a Series.
+            is_testable = isinstance(several, Container) and not isinstance(several, pd.Series)
+            wanted = several if is_testable else set(several)
+            present = [size for size in self.table["size"].unique().tolist() if size in wanted]
+            keep &= self.table["size"].isin(present).to_numpy()
         if keep.all():
             return self
         return self.with_tables(self.table[keep], partial(self._traces_of, keep))

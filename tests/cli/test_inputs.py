@@ -1,5 +1,8 @@
 import argparse
 import json
+import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -42,3 +45,23 @@ def test_export_never_replaces_its_input(cli, tmp_path):
     source.write_text("n,time\n10,1\n")
     assert cli("export", source, "--out", source)[0] == 2
     assert source.read_text() == "n,time\n10,1\n"
+
+
+def test_a_stopped_export_leaves_no_draft(cli, tmp_path, monkeypatch):
+    source = tmp_path / "a.csv"
+    source.write_text("n,time\n10,1\n")
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr("labsreport.runs.write.write_json", lambda *_: signal.raise_signal(signal.SIGTERM))
+        cli("export", source, "--out", tmp_path / "b.json")
+    assert list(tmp_path.iterdir()) == [source]
+
+
+def test_the_draft_of_a_killed_export_goes_with_the_next(cli, tmp_path):
+    source, out = tmp_path / "a.csv", tmp_path / "b.json"
+    source.write_text("n,time\n10,1\n")
+    killed = "import os, sys, pathlib, labsreport.textfile as t\n"
+    killed += "with t.replacing(pathlib.Path(sys.argv[1])): os._exit(9)"
+    subprocess.run([sys.executable, "-c", killed, out], check=False)
+    assert len(list(tmp_path.iterdir())) == 2
+    assert cli("export", source, "--out", out)[0] == 0
+    assert sorted(tmp_path.iterdir()) == [source, out]

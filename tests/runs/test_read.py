@@ -8,15 +8,6 @@ from labsreport.runs.formats import delimited
 CLEAN = "solver,size,evaluations,seconds\nŠkoda #1,29,1200000000,0.25\nNA,30,1500,1234.5\n"
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, name="runs.csv", **options):
-        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_runs(tmp_path / name, **options)
-
-    return read
-
-
 @pytest.mark.parametrize(
     "text",
     [

@@ -13,9 +13,10 @@ _CASE = ["solver", "size", "instance"]
 _FEWEST = 3
 _NEAR_TOP = 0.5  # of the longest effort: no shorter run bears on a pile
 _WIDTH = 0.05  # of a pile, at most
-_FINEST = 1e-4  # of a pile's width, for efforts that are equal
+_FINEST = 2e-5  # of a pile's width, for efforts that are equal
 _WELL_BELOW = 0.8  # the efforts between this share of the pile and the pile show how dense runs are there
-_CHANCE = 3e-4  # that a table with no timeouts has such a pile
+_CHANCE = 1e-5  # that a table with no timeouts has such a pile
+_ROUND_ODDS = 30  # for a limit, if the pile is at a number such as 5000 or 3600
 
 
 def settle_piles(table: pd.DataFrame, options: TableOptions) -> list[str]:
@@ -27,10 +28,15 @@ def settle_piles(table: pd.DataFrame, options: TableOptions) -> list[str]:
     for variable in VARIABLES:
         if table[variable].isna().all() or not (piled := _piled(table, variable)).any():
             continue
-        if not (table[variable] >= NEAR_LIMIT * table[f"max_{variable}"])[piled].all():
-            raise _question(table[variable][piled], variable)
-        table.loc[piled, "said"] = Said.LIMIT.value
-        notes.append(f"{piled.sum():,} runs pile up just short of their limit: counted as stopped by it.")
+        limit = table[f"max_{variable}"]
+        at_limit = (table[variable] >= NEAR_LIMIT * limit).to_numpy()
+        # A stated limit that no run comes near may be wrong. One that some meet is believed.
+        is_explained = at_limit | (limit.notna().to_numpy() & at_limit.any())
+        if (piled & ~is_explained).any():
+            raise _question(table[variable][piled & ~is_explained], variable)
+        if count := (piled & at_limit).sum():
+            table.loc[piled & at_limit, "said"] = Said.LIMIT.value
+            notes.append(f"{count:,} runs pile up just short of their limit: counted as stopped by it.")
     return notes
 
 
@@ -70,10 +76,15 @@ def _pile_floor(efforts: Floats, chance: float) -> float | None:
     ends_tie = np.append(ordered[1:] < ordered[:-1], True)
     score[(count < _FEWEST - 1) | (top > (1 + _WIDTH) * ordered) | ~ends_tie] = 0
     last = int(score.argmin())
-    if score[last] > np.log(chance):
+    if score[last] > np.log(chance * _ROUND_ODDS if _is_round(ordered[last]) else chance):
         return None
     # The densest part of a pile scores best. Its stragglers lie no further below than that part is wide.
     return float(ordered[ordered >= 2 * ordered[last] - top[last]].min())
+
+
+def _is_round(effort: float) -> bool:
+    """Whether it is close to a number of seconds, minutes or hours that has one significant digit."""
+    return any(abs(float(f"{effort / unit:.0e}") * unit / effort - 1) < _WIDTH / 10 for unit in (1, 60, 3600))
 
 
 def _is_doubtful(runs: pd.DataFrame, floor: float) -> bool:
@@ -87,7 +98,7 @@ def _is_doubtful(runs: pd.DataFrame, floor: float) -> bool:
         return True
     problems, efforts = len(piled_cases[_CASE[1:]].drop_duplicates()), runs["effort"][is_piled]
     is_unrepeated = len(efforts) <= 2 * len(piled_cases)
-    return problems > 1 and (is_unrepeated or efforts.median() <= floor * (1 + 10 * _FINEST))
+    return problems > 1 and (is_unrepeated or efforts.median() <= floor * (1 + _WIDTH / 50))
 
 
 def _question(efforts: "pd.Series[float]", variable: str) -> InputError:

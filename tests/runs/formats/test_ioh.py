@@ -133,3 +133,43 @@ def test_a_zip_with_bytes_missing_from_its_start_is_named(tmp_path):
     archive.write_bytes(archive.read_bytes()[9:])
     with pytest.raises(InputError, match="zip cannot be unpacked"):
         read_runs(archive)
+
+
+def test_a_single_best_value_is_no_target(tmp_path):
+    runs = read_runs(write_logs(tmp_path))
+    assert runs.table["target"].isna().all()
+    assert (runs.describe(), "fixed-budget" in runs.notes[0]) == ("2 runs of ea at size 9; none failed", True)
+
+
+def test_a_value_logged_to_ten_decimals_reaches_its_target(tmp_path):
+    logs = write_logs(tmp_path, DAT.replace("8 9", "8 14.0833333333"))
+    assert read_runs(logs, target=169 / 12).table["success"].tolist() == [True, False]
+
+
+def test_configurations_of_one_name_stay_apart(tmp_path):
+    folders = [
+        write_logs(
+            tmp_path / str(mu), algorithm={"name": "ea", "info": "same"}, experiment_attributes=[{"mu": mu}]
+        )
+        for mu in (1, 5)
+    ]
+    assert read_runs(folders).solvers == read_runs(tmp_path).solvers == ("ea (mu=1)", "ea (mu=5)")
+
+
+@pytest.mark.parametrize("more", ["evaluations raw_y\n1 3\n", "evaluations raw_y\n1 3\n4"])
+def test_a_run_that_is_still_going_is_left_out_with_a_note(tmp_path, more):
+    runs = read_runs(write_logs(tmp_path, DAT + more))
+    assert (len(runs), "still going" in runs.notes[0]) == (2, True)
+
+
+def test_coco_logs_state_their_target(tmp_path):
+    (tmp_path / "f.info").write_text(
+        "funcId = 3, DIM = 2, Precision = 1e-08, algId = 'es'\n%\nf.dat, 1:30|0, 2:70|1\n"
+    )
+    header = "% f evaluations | g evaluations | best noise-free fitness - Fopt (7.9e+01) + sum g_i+ | x1\n"
+    (tmp_path / "f.dat").write_text(f"{header}1 0 +3.0e+00 1\n25 0 +2.0e-09 1\n{header}1 0 +1.0e+00 1\n")
+    table = read_runs(tmp_path).table
+    assert table[["success", "evaluations", "target"]].to_numpy().tolist() == [
+        [True, 25, 1e-8],
+        [False, 70, 1e-8],
+    ]
