@@ -1,21 +1,18 @@
-import subprocess
-import sys
-
 import pytest
+
+from campaign_helpers import Started
 
 
 @pytest.fixture
-def start():
+def start(tmp_path_factory):
     """Start the labsreport command in a process of its own, which ends with the test."""
     processes = []
 
     def start(*words, **options):
-        command = [sys.executable, "-m", "labsreport", *map(str, words)]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        processes.append(subprocess.Popen(command, text=True, **pipes, **options))
+        processes.append(Started(words, tmp_path_factory.mktemp("output"), **options))
         return processes[-1]
 
     yield start
     for process in processes:
-        with process:
-            process.kill()
+        process.kill()
+        process.join()

@@ -4,18 +4,25 @@ import signal
 import sys
 import threading
 import time
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import labsreport as lr
 from campaign_helpers import assert_same_runs, saved, wait_until
+from labsreport.campaign.external import answers
 from labsreport.campaign.external.fingerprint import of_callable
 
 BARKER = "+++++--++-+-+"
 EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture
+def short_grace(monkeypatch):
+    monkeypatch.setattr(answers, "GRACE_SECONDS", 0.3)
 
 
 def outcomes(solver, runs=1, **asked):
@@ -35,7 +42,7 @@ def is_alive(pid):
         return False
 
 
-def test_whatever_a_function_does_becomes_a_run_and_the_campaign_goes_on():
+def test_whatever_a_function_does_becomes_a_run_and_the_campaign_goes_on(short_grace):
     barker = [1 if sign == "+" else -1 for sign in BARKER]
     cases = [
         (lambda: barker, "success", None),
@@ -61,7 +68,7 @@ def test_whatever_a_function_does_becomes_a_run_and_the_campaign_goes_on():
     assert table["seconds"][4] == 0.2
 
 
-def test_whatever_a_command_does_becomes_a_run():
+def test_whatever_a_command_does_becomes_a_run(short_grace):
     cases = [
         (f"echo searching; echo {BARKER}", "success", None),
         (f"""printf '{{"sequence": "{BARKER}", "evaluations": 5}}\\r\\nbye'; exit 10""", "success", None),
@@ -86,6 +93,25 @@ def test_whatever_a_command_does_becomes_a_run():
 def test_answers_must_keep_the_prefix_and_the_symmetry():
     assert "prefix" in outcomes(shell(f"echo {BARKER}"), prefix="+-", target=1, max_seconds=9)["reason"][0]
     assert "skew" in outcomes(shell("echo +++++++++++++"), skew=True, objective="energy")["reason"][0]
+
+
+def test_an_answer_after_a_limit_is_no_success():
+    late = [
+        '{"value": 0, "evaluations": 100, "seconds": 60}',
+        '{"value": 0, "evaluations": 400, "seconds": 20}',
+        '{"value": 5, "evaluations": 1, "seconds": 1}\n{"value": 0, "evaluations": 50, "seconds": 120}',
+        '{"value": 5, "evaluations": 101, "seconds": 1}',
+    ]
+    solver = shell('shift $1; echo "$2"', "{run}", *late)
+    table = outcomes(solver, 4, problem="p", target=0, max_evaluations=100, max_seconds=60)
+    assert table[["status", "value", "evaluations", "seconds"]].fillna(-1).to_numpy().tolist()[:3] == [
+        ["success", 0, 100, 60],
+        ["limit", -1, 100, 5],
+        ["limit", 5, 25, 60],
+    ]
+    assert table.loc[3, ["status", "value"]].tolist() == ["limit", 5]
+    slow = outcomes(shell(f"sleep 0.2; echo {BARKER}"), max_seconds=0.01)
+    assert slow.loc[0, ["status", "seconds"]].tolist() == ["limit", pytest.approx(0.01)]
 
 
 def test_a_generator_gives_a_trace_and_is_stopped_at_the_target():
@@ -145,6 +171,86 @@ def test_an_edited_solver_does_not_extend_a_store_unless_the_user_vouches_for_it
     with pytest.raises(lr.InputError, match=f"solver has version '{version}'"):
         outcomes(solver, 2, store=store)
     assert len(outcomes(solver | {"version": version}, 2, store=store)) == 2
+
+
+@pytest.mark.parametrize(
+    ("solver", "edited"),
+    [
+        ({"function": "solver.py:solve"}, "lib/hidden.py"),
+        ({"function": "solver.py:solve"}, "package/inner.py"),
+        ({"command": [sys.executable, "-S", "solver.py"]}, "package/inner.py"),
+        ({"command": [sys.executable, "-S", "-m", "solver"]}, "package/inner.py"),
+        ({"command": ["echo", "0"], "files": ["lib/*.py"]}, "lib/hidden.py"),
+        ({"command": ["echo", "0"], "version": "1"}, "a.cnf"),
+    ],
+)
+def test_a_store_is_not_extended_after_a_file_that_the_runs_rest_on_has_changed(
+    tmp_path, monkeypatch, solver, edited
+):
+    texts = {
+        "solver.py": "import sys; sys.path.append('lib'); import hidden\n"
+        "def solve():\n    import package\n    return 0\nprint(solve())",
+        "package/__init__.py": "from . import inner",
+        **dict.fromkeys(["package/inner.py", "lib/hidden.py", "a.cnf", "unrelated.py"], ""),
+    }
+    for name, text in texts.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.chdir(tmp_path)
+    asked = {
+        "lengths": 1,
+        "problem": "p",
+        "target": 0,
+        "instances": {"name": "a.cnf", "size": 1},
+        "store": "s",
+    }
+    assert outcomes(solver, **asked)["success"].all()
+    Path("unrelated.py").write_text("# changed")
+    assert len(outcomes(solver, **asked)) == 1
+    Path(edited).write_text("# changed")
+    with pytest.raises(lr.InputError, match=r"(has version|other contents).*or use a new store"):
+        outcomes(solver, 2, **asked)
+    assert saved(Path("s")) == 1
+
+
+def test_a_module_that_a_function_of_a_script_uses_is_part_of_its_version(tmp_path, monkeypatch):
+    def solve():
+        import own_helper
+
+        return own_helper.ANSWER
+
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "own_helper.py").write_text(f"ANSWER = '{BARKER}'")
+    assert outcomes(solve, store=tmp_path / "s")["success"].all()
+    (tmp_path / "own_helper.py").write_text(f"ANSWER = '{BARKER[::-1]}'")
+    with pytest.raises(lr.InputError, match="solve has version"):
+        outcomes(solve, 2, store=tmp_path / "s")
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda x: [1, x],
+        lambda x: [[None, x]],
+        lambda x: {"a": {"b": [x]}},
+        lambda x: {"a", "b", str(x)},
+        lambda x: np.array([0] * 5000 + [x] + [0] * 5000),
+        lambda x: np.array([None, x]),
+        lambda x: np.float32(x),
+        lambda x: pd.DataFrame({"a": [x], "b": ["text"]}),
+        lambda x: Path(str(x)),
+        lambda x: (np.sin, np.cos)[x],
+        lambda x: type("Tuning", (), {"step": x})(),
+        lambda x: cache(lambda: x),
+    ],
+)
+def test_data_that_a_function_is_bound_to_or_names_is_part_of_its_version(make):
+    def versions(data):
+        named = eval("lambda: [table for _ in 'x']", {"table": data})
+        return [of_callable(each) for each in (lambda: data, partial(print, data), named)]
+
+    assert versions(make(0)) == versions(make(0))
+    assert not set(versions(make(0))) & set(versions(make(1)))
 
 
 def test_functions_that_differ_in_code_or_bound_values_have_different_versions():

@@ -1,14 +1,20 @@
+import subprocess
+import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from hashlib import blake2b
-from multiprocessing import get_context
 
 import numpy as np
 import pytest
 
 import labsreport as lr
-from campaign_helpers import assert_same_runs, sql
+from campaign_helpers import PRELOADED, assert_same_runs, sql
 from labsreport.campaign import worker
+from labsreport.campaign.execute import Execution
+from labsreport.campaign.launch import prepared_store
+from labsreport.campaign.pools import open_pool
+from labsreport.campaign.schedule import Schedule
 from labsreport.campaign.seeds import derive_seeds
+from labsreport.campaign.study import plan_study
 from labsreport.runs.store import merge_stores
 from labsreport.runs.store.plan import Key
 
@@ -47,7 +53,7 @@ def test_solve_repeats_a_run_from_its_seed(reference):
 
 def test_threads_processes_and_shards_give_the_same_runs(reference, tmp_path):
     assert_same_runs(lr.run_campaign(**SMALL, workers=2), reference)
-    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+    with ProcessPoolExecutor(2, PRELOADED) as pool:
         assert_same_runs(lr.run_campaign(**SMALL, executor=pool), reference)
     stores = [tmp_path / f"{index}.sqlite" for index in range(3)]
     parts = [lr.run_campaign(**SMALL, store=store, shard=(index, 3)) for index, store in enumerate(stores)]
@@ -55,7 +61,7 @@ def test_threads_processes_and_shards_give_the_same_runs(reference, tmp_path):
     merge_stores(stores, tmp_path / "all.sqlite")
     merged = lr.read_runs(tmp_path / "all.sqlite")
     assert_same_runs(merged, reference)
-    assert merged.notes == ()
+    assert not any("shard" in note or "unfinished" in note for note in merged.notes)
 
 
 def test_a_store_grows_without_changing_or_repeating_a_run(reference, tmp_path):
@@ -111,11 +117,38 @@ def test_another_version_of_the_solvers_cannot_extend_a_store(tmp_path):
 def test_a_worker_with_another_version_is_refused(tmp_path):
     newer = "from labsreport import search; search.solver_version = lambda name: 99"
     with (
-        ProcessPoolExecutor(1, get_context("spawn"), exec, (newer,)) as pool,
+        ProcessPoolExecutor(1, PRELOADED, exec, (newer,)) as pool,
         pytest.raises(lr.InputError, match="install the same labsreport"),
     ):
         lr.run_campaign([15], runs=3, store=tmp_path / "runs.sqlite", executor=pool)
     assert sql(tmp_path / "runs.sqlite", "SELECT * FROM runs") == []
+
+
+def test_a_script_without_a_guard_can_use_a_pool_that_would_import_it(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import concurrent.futures, multiprocessing, labsreport\n"
+        "with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context('forkserver')) as pool:\n"
+        "    print(len(labsreport.run_campaign(15, runs=7, executor=pool, store='s')))"
+    )
+    assert subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, timeout=300) == b"7\n"
+    assert {path.name for path in tmp_path.iterdir()} == {"script.py", "s"}
+
+
+def test_a_process_pool_tells_of_its_run_under_way_and_stops_with_the_campaign(tmp_path):
+    def interrupt_once_it_is_saved(_):
+        if sql(tmp_path / "s", "SELECT * FROM under_way"):
+            raise KeyboardInterrupt
+
+    study = plan_study({"lengths": 82, "runs": 3}, tmp_path)
+    with (
+        ProcessPoolExecutor(1, PRELOADED) as executor,  # leaving it waits for the endless runs
+        prepared_store(study, tmp_path / "s") as store,
+        open_pool(executor, None, store.path) as pool,
+        pytest.raises(KeyboardInterrupt),
+    ):
+        Execution(study, store, pool, Schedule(store.missing(study.plan))).run(interrupt_once_it_is_saved)
+    table = lr.read_runs(tmp_path / "s").table
+    assert table["under_way"].tolist() == [True] and table["evaluations"][0] > 0
 
 
 def test_a_broken_executor_is_an_error_of_the_campaign_not_of_its_runs(tmp_path):

@@ -89,6 +89,18 @@ def test_the_bundled_studies():
         ('lengths = 20\nproblem = "sat"\nstart = false', "start does not apply"),
         ('lengths = 20\nstart = ["+", [1]]', "start"),
         ('train = "20-22"\nvalidate = 22', "both train and validate"),
+        ('lengths = 20\n[[solvers]]\nname = "saw"\nruns = 0', "runs of a solver must be at least 1, not 0"),
+        ('lengths = 20\n[[solvers]]\nname = " saw"', "name of a solver must be printable"),
+        ('lengths = 20\n[[solvers]]\nname = "saw"\nsettings = { a = [] }', "settings of a solver must be"),
+        ("lengths = 20\nsolvers = [3]", "solvers must be a list of names.*not 3"),
+        ("lengths = [20, 2.5]", "lengths must be a whole number.*not 2.5"),
+        ('lengths = 20\ntarget = "bets"', '"best" or "none", not .bets.'),
+        ("lengths = 20\ntarget = { a = 3 }", "target must be"),
+        (
+            'lengths = 20\n[report]\nsection = ["a"]',
+            "the report has no key 'section'; did you mean 'sections'",
+        ),
+        ("lengths = 20\n[report]\nwidth = -1", "width of the report must be a number of inches"),
         ("lengths = " + "[" * 5000, "not TOML"),
         ("lengths = " + "9" * 5000, "not TOML"),
     ],
@@ -97,3 +109,62 @@ def test_a_mistake_is_one_line_that_names_the_file(read, text, message):
     with pytest.raises(lr.InputError, match=rf"study\.toml: .*({message})") as caught:
         read(text)
     assert "\n" not in str(caught.value)
+
+
+@pytest.fixture
+def instances(read, tmp_path):
+    """Reads the instances of a study on a folder of files, as {name: (size, target)}."""
+    for name in ["set1/uf20-1.cnf", "set1/more/uf050-2.cnf", "set1/.hidden"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(name)
+
+    def instances(entry):
+        plan = read(f'problem = "sat"\ntarget = 0\nsolvers = [["echo"]]\ninstances = {entry}')
+        return {series.instance: (series.size, series.target) for series in plan.series.values()}
+
+    return instances
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        r"{ files = 'set1', size = '(\d+)' }",
+        r"[{ files = 'set1/**/*.cnf', size = 'uf(\d+)-' }]",
+        "{ files = './set1/', sizes = { 'uf20-1.cnf' = 20, 'set1/more/uf050-2.cnf' = 50 } }",
+        "[{ files = 'set1/*.cnf', size = 20 }, { files = 'set1/more', size = 50 }]",
+    ],
+)
+def test_instances_by_glob_or_folder(instances, entry):
+    assert instances(entry) == {"set1/uf20-1.cnf": (20, 0), "set1/more/uf050-2.cnf": (50, 0)}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "name,size,target\nuf20-1.cnf,20,\nuf050-2,50,2.5\n",
+        "\ufeffMy instances\r\n\r\nTarget;Instance;Size\r\n;uf20-1.cnf;20\r\n;;\r\n2.5;uf050-2.cnf;50.0",
+    ],
+)
+def test_sizes_and_targets_from_a_table(instances, tmp_path, table):
+    (tmp_path / "set1" / "sizes.csv").write_bytes(table.encode())
+    found = instances("{ files = 'set1', sizes = 'set1/sizes.csv' }")
+    assert found == {"set1/uf20-1.cnf": (20, 0), "set1/more/uf050-2.cnf": (50, 2.5)}
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ("'set1'", "needs one of: size = 20, a pattern"),
+        ("{ files = '*.sat', size = 1 }", "no file in .* matches"),
+        (r"{ files = 'set1', size = 'n(\d+)' }", "finds no size in 'set1/more/uf050-2.cnf'"),
+        ("{ files = 'set1', size = 'uf' }", "one pair of brackets"),
+        ("{ files = 'set1', size = '(' }", "no regular expression"),
+        ("{ files = 'set1', sizes = { 'uf050-2' = 1 } }", "lacks 'set1/uf20-1.cnf'"),
+        ("{ files = 'set1', sizes = 'study.toml' }", "needs a header"),
+        ("[{ files = 'set1', size = 1 }, { name = 'set1/uf20-1.cnf', size = 1 }]", "listed twice"),
+        ("{ file = 'set1' }", "did you mean 'files'"),
+    ],
+)
+def test_a_mistake_in_the_instances_is_named(instances, entry, message):
+    with pytest.raises(lr.InputError, match=message):
+        instances(entry)

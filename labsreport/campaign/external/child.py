@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import numpy.random
 
 _SCHEDSTAT = "/proc/thread-self/schedstat"
 
@@ -71,23 +71,30 @@ class Server:
     def _run(self, token: str, task: Mapping[str, Any]) -> dict[str, Any]:
         # A solver that uses the global generators is still a function of its seed.
         random.seed(task["seed"])
-        np.random.seed(task["seed"])
-        began = self._clocks()
-        for answer in _answers(self._solvers[token](task)):
-            paused = self._clocks()
-            self._send({"answer": self._as_table(answer), "seconds": paused[0] - began[0]})
-            goes_on = pickle.load(self._requests)
-            began += self._clocks() - paused  # checking an answer is not the solver's time
-            if not goes_on:
-                break
-        return {"usage": self._clocks() - began}
+        numpy.random.seed(task["seed"])
+        usage, resumed = [0.0, 0.0, 0.0], self._clocks()
+        result = self._solvers[token](task)
+        if not inspect.isgenerator(result):
+            usage = self._counted(usage, resumed)
+            last = {} if result is None else {"answer": self._as_table(result), "seconds": usage[0]}
+            return {**last, "usage": usage}
+        for answer in _answers(result):
+            usage = self._counted(usage, resumed)
+            self._send({"answer": self._as_table(answer), "seconds": usage[0]})
+            if not pickle.load(self._requests):
+                return {"usage": usage}
+            resumed = self._clocks()  # checking an answer is not the solver's time
+        return {"usage": self._counted(usage, resumed)}
 
-    def _clocks(self) -> Any:
+    def _counted(self, usage: Sequence[float], since: Sequence[float]) -> list[float]:
+        return [used + now - then for used, now, then in zip(usage, self._clocks(), since, strict=True)]
+
+    def _clocks(self) -> tuple[float, float, float]:
         """Seconds on the wall, on a core, and in the queue for one, as in stopwatch.py."""
         children = resource.getrusage(resource.RUSAGE_CHILDREN)
         cpu = time.process_time() + children.ru_utime + children.ru_stime
         queued = int(os.pread(self._schedstat, 100, 0).split()[1]) / 1e9 if self._schedstat else 0.0
-        return np.array([time.perf_counter(), cpu, queued])
+        return time.perf_counter(), cpu, queued
 
     def _as_table(self, answer: Any) -> Any:
         if isinstance(answer, Mapping):
@@ -97,8 +104,8 @@ class Server:
         return answer
 
 
-def _answers(result: Any) -> Iterator[Any]:
-    last = (yield from result) if inspect.isgenerator(result) else result
+def _answers(generator: Any) -> Iterator[Any]:
+    last = yield from generator
     if last is not None:
         yield last
 

@@ -112,7 +112,7 @@ class Function:
             stopwatch = Stopwatch(interpreter.pid, is_new=False)
             answers.start_clock(stopwatch)
             reply = interpreter.ask(("run", self.token, dict(task)), answers.is_overdue)
-            while "answer" in reply:
+            while "answer" in reply and "usage" not in reply:  # a generator waits for leave to go on
                 if complaint := _take(reply, answers):
                     interpreter.ask(False, answers.is_overdue)
                     reply = {"error": complaint}
@@ -128,6 +128,8 @@ class Function:
         if "error" in reply:
             raise Fault(reply["error"])
         answers.stop_clock(stopwatch.completed(Usage(*reply["usage"])))
+        if "answer" in reply and (complaint := _take(reply, answers)):
+            raise Fault(complaint)
 
     def _load(self, interpreter: _Interpreter, names: list[str], settings: list[str]) -> list[str]:
         """Returns the files of all the modules that the interpreter then has."""

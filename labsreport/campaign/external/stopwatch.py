@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 _SAMPLE_SECONDS = 0.02
+_LEAST_CPU = 0.001  # seconds; less says nothing about how long a busy process queues
 
 
 class Usage(NamedTuple):
@@ -46,32 +47,40 @@ class Stopwatch:
 
     def sample(self) -> None:
         self._sampled_at = time.monotonic()
-        now = dict(_tasks(str(self._process)))
+        now = dict(_threads(str(self._process)))
         if not self._has_origin:
             self._last, self._has_origin = now, True
-        for task, (cpu, queued) in now.items():
-            cpu_before, queued_before = self._last.get(task, (0.0, 0.0))
+        for thread, (cpu, queued) in now.items():
+            cpu_before, queued_before = self._last.get(thread, (0.0, 0.0))
             self._cpu += cpu - cpu_before
             self._queued += queued - queued_before
-        self._last = now or self._last
+        self._last |= now
 
     def usage(self) -> Usage:
         """As far as the samples tell."""
         return Usage(self.elapsed(), self._cpu, self._queued)
 
     def completed(self, counted: Usage) -> Usage:
-        """`counted` has the exact CPU time. What no sample saw of it is taken to have queued alike."""
-        queued = self._queued * max(1, counted.cpu / self._cpu) if self._cpu else 0
+        """`counted` has the exact CPU time. It is taken to have queued as the sampled time did."""
+        queued = self._queued * counted.cpu / max(self._cpu, _LEAST_CPU)
         return counted._replace(queued=max(counted.queued, queued))
 
 
-def _tasks(process: str) -> Iterator[tuple[str, tuple[float, float]]]:
+def _threads(process: str) -> Iterator[tuple[str, tuple[float, float]]]:
+    """The busiest thread of each process, with its seconds on a core and in the queue.
+
+    The others' waits overlap its own, or hold nothing up, like those of a library's idle threads.
+    """
     with suppress(OSError, ValueError):  # it has just ended, or this is not Linux
-        for task in os.listdir(f"/proc/{process}/task"):
-            cpu, queued, _ = _words(f"/proc/{process}/task/{task}/schedstat")
-            yield task, (int(cpu) / 1e9, int(queued) / 1e9)
-            for child in _words(f"/proc/{process}/task/{task}/children"):
-                yield from _tasks(child.decode())
+        threads, children = {}, []
+        for thread in os.listdir(f"/proc/{process}/task"):
+            cpu, queued, _ = _words(f"/proc/{process}/task/{thread}/schedstat")
+            threads[thread] = (int(cpu) / 1e9, int(queued) / 1e9)
+            with suppress(FileNotFoundError):  # not every kernel lists them
+                children += _words(f"/proc/{process}/task/{thread}/children")
+        yield max(threads.items(), key=lambda item: item[1])
+        for child in children:
+            yield from _threads(child.decode())
 
 
 def _words(path: str) -> list[bytes]:
