@@ -13,11 +13,11 @@ def main(instance, size, seed, max_evaluations, flips):
     maker = random.Random(instance)  # a real solver would read the instance from a file
     numbers = [maker.randrange(1, 2 ** (size // 2)) for _ in range(size)]
     rng = random.Random(seed)
-    began = time.perf_counter()
+    began = time.process_time()
 
     def say(**answer):
         # Giving the seconds ourselves leaves out the time that Python takes to start.
-        print(json.dumps({**answer, "seconds": time.perf_counter() - began}), flush=True)
+        print(json.dumps({**answer, "seconds": time.process_time() - began}), flush=True)
 
     terms = [rng.choice([-1, 1]) * number for number in numbers]
     best = float("inf")

@@ -74,4 +74,6 @@ def _changed(entries: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]
     entries = kept(entries)
     if isinstance(entries.get("solvers"), list):
         entries["solvers"] = [kept(solver) for solver in entries["solvers"]]
+    if "sizes" in overruled and "report" in entries:
+        entries["report"] = kept(entries["report"])
     return {**entries, **changes}
