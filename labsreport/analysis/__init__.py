@@ -25,6 +25,7 @@ from labsreport.analysis.groups import Groups
 from labsreport.analysis.model.cost import campaign_cost, seconds_per_evaluation
 from labsreport.analysis.model.fitted import Model, TrendCurve, fit_model
 from labsreport.analysis.model.forecast import Budget, Forecast, Probability
+from labsreport.analysis.model.growth import GrowthDifference, GrowthRate, compare_growth, growth_rate
 from labsreport.analysis.model.plain import LeastSquaresTrend, PlainModel, least_squares_trends
 from labsreport.analysis.model.scaling import Scaling, scaling_diagram
 from labsreport.analysis.model.trends import Trend, TrendFit
@@ -56,6 +57,8 @@ __all__ = [
     "Gaps",
     "GroupSamples",
     "Groups",
+    "GrowthDifference",
+    "GrowthRate",
     "KolmogorovSmirnov",
     "LeastSquaresTrend",
     "Model",
@@ -84,10 +87,12 @@ __all__ = [
     "campaign_cost",
     "classify",
     "compare",
+    "compare_growth",
     "describe_runs",
     "fairness",
     "find_sweeps",
     "fit_model",
+    "growth_rate",
     "identify_distribution",
     "kolmogorov_smirnov",
     "least_squares_trends",

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from labsreport.errors import InputError, abridged
-from labsreport.sizes import parse_sizes
+from labsreport.sizes import SizeRanges
 
 if TYPE_CHECKING:
     from labsreport.runs import Runs
@@ -92,10 +92,10 @@ def _column_lines(runs: "Runs") -> list[str]:
     ]
 
 
-def size_list(text: str) -> list[int]:
-    """`parse_sizes` as an argparse type."""
+def size_list(text: str) -> SizeRanges:
+    """`SizeRanges` as an argparse type."""
     try:
-        return parse_sizes(text)
+        return SizeRanges(text)
     except InputError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
 

@@ -8,13 +8,14 @@ from labsreport.cli.output import show
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_runs_arguments(parser)
-    parser.add_argument("--size", type=int, required=True, metavar="N", help="the size to predict")
+    parser.add_argument("--size", type=int, metavar="N", help="the size to predict")
     question = parser.add_mutually_exclusive_group(required=True)
     question.add_argument("--probability", type=float, metavar="P", help="give the budget for it, as in 0.95")
     question.add_argument("--budget", type=float, metavar="B", help="give the chance within it, as in 2e7")
     question.add_argument(
         "--restarts", action="store_true", help="give the gain from restarts and cores at a size that was run"
     )
+    parser.add_argument("--instance", metavar="NAME", help="with --restarts: the advice for this one alone")
     parser.add_argument(
         "--train", type=size_list, metavar="LIST", help="as in 29-43 (default: all with the size's target)"
     )

@@ -2,18 +2,19 @@
 
 import argparse
 import math
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from labsreport import analysis, search
 from labsreport.analysis import Model
 from labsreport.cli.output import remark
-from labsreport.errors import InputError, whole_number
+from labsreport.cli.predict_advice import Answer, growth_answer, restarts_answer
+from labsreport.errors import InputError, InsufficientData, whole_number
 from labsreport.formats import duration, percent, size_ranges
 from labsreport.runs import Runs
 
 TRIAL_SECONDS = 0.25
-Answer = tuple[dict[str, Any], list[str]]
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,15 @@ class _Clock:
 
 
 def answer(runs: Runs, args: argparse.Namespace) -> tuple[Any, str]:
-    whole_number("the size", args.size, 1)
     if args.restarts:
-        parts = [_restarts(analysis.restart_advice(runs, args.size, args.solver, args.variable))]
+        advice = analysis.restart_advice(runs, args.size, args.solver, args.variable, args.instance)
+        args.size, parts = advice.size, [restarts_answer(advice)]
     else:
+        if args.instance is not None:
+            raise InputError("--instance goes with --restarts; a budget is predicted for a size")
+        if args.size is None:
+            raise InputError("give the size to predict, as in --size 44")
+        whole_number("the size", args.size, 1)
         named = dict(args.regressor or ())
         columns = [column for column in named if column != "none"] if named else None
         model = analysis.fit_model(runs, args.train, args.solver, args.variable, columns, like=args.size)
@@ -52,6 +58,8 @@ def answer(runs: Runs, args: argparse.Namespace) -> tuple[Any, str]:
         )
         clock = _clock(runs.select(model.solver), model.variable, args.size)
         parts = [_prediction(found, model, clock), _description(model, args.size)]
+        with suppress(InsufficientData):  # too few sizes may have enough successes
+            parts.append(growth_answer(runs, model))
     if args.count is not None:
         parts.append(_cost(runs, args))
     if args.least_squares:
@@ -108,30 +116,55 @@ def _prediction(found: analysis.Budget | analysis.Probability, model: Model, clo
             ["assured", "value", "low", "high"],
             model.plain.budget(found.size, found.probability),
         )
-        chance = f"{100 * found.probability:.6g}%"
-        lead = (
-            f"Assured budget: {clock.effort(found.assured, True)} for {chance} success at size {found.size}."
-        )
+        lead = _budget_lead(found, clock)
         value, low, high, plain = (clock.effort(data[key]) for key in ("value", "low", "high", "plain"))
     else:
         efforts, data["plain"] = ["budget"], model.plain.probability(found.size, found.budget)
         within = f"within {clock.effort(found.budget, True)} at size {found.size}"
-        lead = f"Assured probability: {percent(found.assured, 1)} {within}."
+        lead = [f"Assured probability: {percent(found.assured, 1)} {within}."]
+        if again := found.restarted:
+            lead.append(
+                f"That is for one run. With restarts it is {percent(again.assured, 1)}: "
+                f"{_restarting(again.cutoff, clock)}."
+            )
         value, low, high, plain = (percent(data[key], 1) for key in ("value", "low", "high", "plain"))
     data["seconds"] = {key: data[key] * clock.seconds_each for key in efforts} if clock.seconds_each else None
     return data, [
-        lead,
+        *lead,
         f"  best estimate   {value}",
         f"  95% interval    {low} to {high}",
         f"  plain AS³D      {plain}",
     ]
 
 
+def _budget_lead(budget: analysis.Budget, clock: _Clock) -> list[str]:
+    goal = f"for {100 * budget.probability:.6g}% success at size {budget.size}"
+    how = " with restarts" if budget.restarts else ""
+    if budget.why_bound:
+        lines = [
+            f"Only a bound{how}: more than {clock.effort(budget.low, True)} {goal}.",
+            f"No budget is assured, since {budget.why_bound}.",
+        ]
+    else:
+        lines = [f"Assured budget{how}: {clock.effort(budget.assured, True)} {goal}."]
+    if budget.restarts:
+        lines.append(f"One run may never get there, so {_restarting(budget.cutoff, clock)}.")
+    return lines
+
+
+def _restarting(cutoff: float | None, clock: _Clock) -> str:
+    return "start a new run whenever one fails" + (f" or has taken {clock.effort(cutoff)}" if cutoff else "")
+
+
 def _description(model: Model, size: int) -> Answer:
     for note in model.notes:
         remark(f"Note: {note}")
     distribution, trend = model.distribution, model.trend_at(size)
-    rivals = ", ".join(f"{fit.name} {percent(fit.weight)}" for fit in trend.candidates)
+    rivals = ", ".join(
+        f"{fit.name} {percent(fit.weight)}"
+        for fit in trend.candidates
+        if fit.weight >= 0.005 or not fit.bends
+    )
     data = {
         "solver": model.solver,
         "train": model.train,
@@ -148,21 +181,6 @@ def _description(model: Model, size: int) -> Answer:
         f"  trend           {trend.chosen.name}: {trend.statistic} = {trend.chosen.formula}",
         f"  trend weights   {rivals}",
     ]
-
-
-def _restarts(advice: analysis.RestartAdvice) -> Answer:
-    effort = _Clock(advice.variable, None).effort
-    lines = [f"At size {advice.size} a success takes {effort(advice.expected.value)} on average."]
-    if advice.cutoff is None:
-        lines.append("No restart cutoff gains more than chance would.")
-    else:
-        lines.append(
-            f"Restart after {effort(advice.cutoff)}: a success then takes "
-            f"{effort(advice.expected_with_cutoff)}, {advice.gain:.3g} times less."
-        )
-    lines += ["", f"{'cores':>7}  {advice.variable + ' a core':>20}  speed-up"]
-    lines += [f"{count.cores:>7}  {count.expected:>20.3g}  {count.speedup:>8.1f}" for count in advice.cores]
-    return {key: value for key, value in asdict(advice).items() if key not in ("cutoffs", "costs")}, lines
 
 
 def _cost(runs: Runs, args: argparse.Namespace) -> Answer:

@@ -20,15 +20,20 @@
     return Number(text);
   }
 
+  const restarting = (cutoff) => `a new run starts when one fails${cutoff ? ` or has taken ${number(cutoff, 2)} ${UNIT}` : ""}`;
+
   function answer() {
     if (fields.wanted.value === "budget") {
-      const { value, low, high, assured } = predictBudget(MODEL, read("size"), read("probability") / 100);
-      return `Assured budget: <b>${number(assured, 3)} ${UNIT}</b>.<br>` +
+      const { value, low, high, assured, restarts, cutoff } = predictBudget(MODEL, read("size"), read("probability") / 100);
+      const how = restarts ? `, with restarts: ${restarting(cutoff)}` : "";
+      if (assured === Infinity) return `The runs give only a bound: <b>more than ${number(low, 2)} ${UNIT}</b>${how}.`;
+      return `Assured budget: <b>${number(assured, 3)} ${UNIT}</b>${how}.<br>` +
         `Best estimate ${number(value, 3)}, 95% interval ${number(low, 2)} to ${number(high, 2)}.`;
     }
-    const { value, low, high, assured } = predictProbability(MODEL, read("size"), read("budget"));
+    const { value, low, high, assured, restarted } = predictProbability(MODEL, read("size"), read("budget"));
     return `Chance of success, on average: <b>${percent(assured)}</b>.<br>` +
-      `Best estimate ${percent(value)}, 95% interval ${percent(low)} to ${percent(high)}.`;
+      `Best estimate ${percent(value)}, 95% interval ${percent(low)} to ${percent(high)}.` +
+      (restarted ? `<br>If ${restarting(restarted.cutoff)}: <b>${percent(restarted.assured)}</b>.` : "");
   }
 
   function update() {

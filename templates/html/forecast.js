@@ -2,7 +2,7 @@
 const { predictBudget, predictProbability } = (() => {
   const TAIL = 0.025;
   const sum = (terms) => terms.reduce((total, term) => total + term, 0);
-  const GRID = Array.from({ length: 1001 }, (_, i) => -5 + i / 100);
+  const GRID = Array.from({ length: 501 }, (_, i) => -5 + i / 50);
   const BELL = GRID.map((z) => Math.exp((-z * z) / 2));
   const BELL_TOTAL = sum(BELL);
 
@@ -43,51 +43,77 @@ const { predictBudget, predictProbability } = (() => {
     const near = forecasts.slice(start, start + 4);
     const shares = near.map((one) =>
       near.reduce((share, other) => (other === one ? share : (share * Math.log(size / other.size)) / Math.log(one.size / other.size)), 1));
-    const blend = (key) => near[0][key].map((_, i) => sum(near.map((one, j) => shares[j] * one[key][i])));
-    const keys = ["centres", "errors", "offsets", "offsetErrors", "plateau"];
-    return { ...near[0], ...Object.fromEntries(keys.map((key) => [key, blend(key)])) };
+    function blend(values) {
+      const [first] = values;
+      if (!values.every((value) => value !== null && value.length === first?.length)) return values[1];
+      if (typeof first === "number") return sum(values.map((value, j) => shares[j] * value));
+      const entries = Object.keys(first).map((key) => [key, blend(values.map((value) => value[key]))]);
+      return Array.isArray(first) ? entries.map(([, value]) => value) : { ...Object.fromEntries(entries), freedom: first.freedom };
+    }
+    return blend(near);
   }
 
-  function beliefs(description, size) {
-    const forecast = forecastAt(description, size), probits = description.probits;
-    function offset(z) {
+  function beliefs({ probits, wariness }, forecast) {
+    const { weights, centres, errors, freedom, plateau } = forecast;
+    // A shift and a variance for each family.
+    function offsets(z) {
       const above = probits.findIndex((probit) => probit > z), i = above < 0 ? probits.length - 1 : Math.max(above, 1);
       const along = Math.min(1, Math.max(0, (z - probits[i - 1]) / (probits[i] - probits[i - 1])));
       const between = (values, power) => (1 - along) * values[i - 1] ** power + along * values[i] ** power;
-      return [between(forecast.offsets, 1), between(forecast.offsetErrors, 2)];
+      return forecast.offsets.map((row, f) => [between(row, 1), between(forecast.offsetErrors[f], 2)]);
     }
-    const confidence = (logBudget, [shift, variance]) =>
-      sum(forecast.weights.map((weight, k) =>
-        weight * studentCdf((logBudget - forecast.centres[k] - shift) / Math.sqrt(forecast.errors[k] ** 2 + variance), forecast.freedom)));
-    const onGrid = GRID.map(offset);
-    const average = (logBudget) => (forecast.plateau[0] * sum(onGrid.map((at, i) => BELL[i] * confidence(logBudget, at)))) / BELL_TOTAL;
-    return { plateau: forecast.plateau, offset, confidence, average };
+    const confidence = (logBudget, families, trendWeights = weights) =>
+      sum(families.map(([shift, variance], f) => forecast.familyWeights[f] * sum(trendWeights.map((weight, k) =>
+        weight * studentCdf((logBudget - centres[k] - shift) / Math.sqrt(errors[k] ** 2 + variance), freedom)))));
+    const mean = sum(weights.map((weight, k) => weight * centres[k]));
+    const wary = weights.map((weight, k) => weight * (1 + wariness / (1 + Math.exp(10 * (mean - centres[k])))));
+    const onGrid = GRID.map(offsets);
+    const average = (logBudget) =>
+      (plateau[0] * sum(onGrid.map((at, i) => BELL[i] * confidence(logBudget, at, wary)))) / BELL_TOTAL / sum(wary);
+    return { offsets, confidence, average };
   }
 
-  function predictBudget(description, size, probability) {
-    if (!(probability >= 1e-6 && probability <= 1 - 1e-6)) throw new Error("The probability must be above 0 and below 100%.");
-    const { plateau: [plateau, lowPlateau, highPlateau], offset, confidence, average } = beliefs(description, size);
-    if (probability >= plateau) throw new Error(`No budget reaches it: about ${(100 * (1 - plateau)).toFixed(1)}% of runs get stuck or fail.`);
+  function budgetOf(description, forecast, probability) {
+    const { plateau: [plateau, lowPlateau, highPlateau], restarted, shot } = forecast;
+    if (restarted && probability >= lowPlateau)
+      return { ...budgetOf(description, restarted, probability), restarts: true, cutoff: restarted.cutoff };
+    const { offsets, confidence, average } = beliefs(description, forecast);
     function effort(level, share) {
       if (probability >= share) return Infinity;
-      const at = offset(bisect((z) => normalCdf(z) < probability / share, -6, 6));
-      return solve((logBudget) => confidence(logBudget, at) < level);
+      const at = offsets(bisect((z) => normalCdf(z) < probability / share, -6, 6));
+      return Math.max(shot ?? 0, solve((logBudget) => confidence(logBudget, at) < level));
     }
-    const value = effort(0.5, plateau), assured = Math.max(value, solve((logBudget) => average(logBudget) < probability));
-    return { value, low: effort(TAIL, highPlateau), high: effort(1 - TAIL, lowPlateau), assured };
+    const value = effort(0.5, plateau), low = effort(TAIL, highPlateau), high = effort(1 - TAIL, lowPlateau);
+    if (!(high <= description.widest * low)) return { value, low, high: Infinity, assured: Infinity };
+    const assured = Math.max(value, solve((logBudget) => average(logBudget) < probability));
+    const whole = (amount) => (shot ? Math.ceil(amount / shot) * shot : amount);
+    return { value, low, high: whole(high), assured: whole(assured) };
   }
 
-  function predictProbability(description, size, budget) {
-    if (!(budget > 0 && budget < Infinity)) throw new Error("The budget must be a number above 0.");
-    const { plateau: [plateau, lowPlateau, highPlateau], offset, confidence, average } = beliefs(description, size);
+  function chanceOf(description, forecast, budget) {
+    const { plateau: [plateau, lowPlateau, highPlateau], cutoff } = forecast;
+    const { offsets, confidence, average } = beliefs(description, forecast);
     const logBudget = Math.log(budget), probits = description.probits;
     function reached(level) {
-      const isWithin = (z) => confidence(logBudget, offset(z)) >= level;
+      const isWithin = (z) => confidence(logBudget, offsets(z)) >= level;
       const i = probits.findIndex((z) => !isWithin(z));
       return i < 0 ? 1 : i === 0 ? 0 : normalCdf(bisect(isWithin, probits[i - 1], probits[i]));
     }
     const value = plateau * reached(0.5), assured = Math.min(value, average(logBudget));
-    return { value, low: lowPlateau * reached(1 - TAIL), high: highPlateau * reached(TAIL), assured };
+    const found = { value, low: lowPlateau * reached(1 - TAIL), high: highPlateau * reached(TAIL), assured, cutoff };
+    if (!forecast.restarted || budget < 2 * (forecast.restarted.shot ?? 0)) return found;
+    const restarted = chanceOf(description, forecast.restarted, budget);
+    return restarted.value > lowPlateau ? { ...found, restarted } : found;
+  }
+
+  function predictBudget(description, size, probability) {
+    if (!(probability >= 1e-6 && probability <= 1 - 1e-6)) throw new Error("The probability must be above 0 and below 100%.");
+    return budgetOf(description, forecastAt(description, size), probability);
+  }
+
+  function predictProbability(description, size, budget) {
+    if (!(budget > 0 && budget < Infinity)) throw new Error("The budget must be a number above 0.");
+    return chanceOf(description, forecastAt(description, size), budget);
   }
 
   return { predictBudget, predictProbability };

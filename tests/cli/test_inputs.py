@@ -10,7 +10,7 @@ from labsreport.cli.inputs import size_list
 from labsreport.runs import read_runs
 
 
-@pytest.mark.parametrize("text", ["", "a", "5-3", "1,,2", "-3", "1-999999999"])
+@pytest.mark.parametrize("text", ["", "a", "5-3", "1,,2", "-3"])
 def test_bad_lists_of_sizes(text):
     with pytest.raises(argparse.ArgumentTypeError):
         size_list(text)

@@ -59,9 +59,52 @@ def test_restarts(cli, table):
 
 
 def test_an_end_without_a_bound_is_null(cli, table):
+    words = table, "--size", 200, "--probability", 0.95, "--train", "10-12"
+    data = answer(cli, *words)
+    assert (data["high"], data["assured"]) == (None, None)
+    assert cli("predict", *words)[1].startswith("Only a bound: more than ")
+    assert "too few sizes" in data["why_bound"]
+
+
+def test_shots_get_the_time_to_solution(cli, tmp_path):
+    sizes = np.repeat(range(20, 70, 5), 200)
+    success = np.arange(len(sizes)) % 200 < 120 * np.exp(-0.07 * (sizes - 20))
+    pd.DataFrame({"size": sizes, "time": 0.02, "success": success}).to_csv(
+        path := tmp_path / "a.csv", index=False
+    )
+    words = path, "--size", 60, "--probability", 0.99
+    assert answer(cli, *words)["value"] == pytest.approx(0.02 * np.log(0.01) / np.log1p(-0.04), rel=0.15)
+    assert cli("predict", *words)[1].startswith("Assured budget with restarts: ")
+    one_shot = answer(cli, path, "--size", 60, "--budget", 0.021)
+    assert (one_shot["value"], one_shot["restarted"]) == (pytest.approx(0.04, rel=0.15), None)
+    assert "With restarts it is 9" in cli("predict", path, "--size", 60, "--budget", 2)[1]
+
+
+def test_a_range_to_train_on_may_be_of_any_length(cli, table):
+    data = answer(cli, table, "--size", 22, "--probability", 0.5, "--train", "12-999999999999")
+    assert data["model"]["train"] == list(range(12, 20))
+
+
+def test_growth_against_the_other_solvers(cli, table):
     rows = pd.read_csv(table)
-    rows.assign(status=np.where(rows.index % 25 == 0, "stuck", "success")).to_csv(table, index=False)
-    assert answer(cli, table, "--size", 20, "--probability", 0.95)["high"] is None
+    slower = rows.assign(solver="slow", evals=np.ceil(rows["evals"] * 1.3 ** rows["n"]))
+    pd.concat([rows.assign(solver="quick"), slower]).to_csv(table, index=False)
+    growth = answer(cli, table, "--size", 22, "--probability", 0.5, "--solver", "quick")["growth"]
+    assert growth["exponential"]["low"] < 2 < growth["exponential"]["high"]
+    assert growth["against"]["slow"]["difference"]["value"] == pytest.approx(1 / 1.3, rel=1e-3)
+    assert growth["against"]["slow"]["p_value"] < 0.001
+
+
+def test_restarts_for_an_instance_by_name(cli, tmp_path):
+    rows = {
+        "instance": np.repeat(["a", "b"], 100),
+        "seconds": [1, 1000] * 50 + [2, 2.1] * 50,
+        "status": "success",
+    }
+    pd.DataFrame(rows).to_csv(path := tmp_path / "a.csv", index=False)
+    assert answer(cli, path, "--restarts", "--instance", "a")["cutoff"] == 1
+    both = answer(cli, path, "--restarts")
+    assert (both["cutoff"], both["instances"]["b"]["cutoff"]) == (2.1, None)
 
 
 @pytest.mark.parametrize(

@@ -165,7 +165,7 @@ AWKWARD = {
     "one run a size": (exponential_table(runs=1), "too few to identify"),
     "one size": (exponential_table([10]), "A success at size 10 costs"),
     "two sizes": (exponential_table([10, 11]), "no budget for other sizes"),
-    "constant": (exponential_table(runs=5).assign(evaluations=5), "None of six"),
+    "constant": (exponential_table(runs=5).assign(evaluations=5), "None of seven"),
     "zeros": (exponential_table(runs=5).assign(evaluations=0), "every success took 0"),
     "all failed": (exponential_table(runs=5).assign(status="limit"), "no run succeeded"),
     "unsolved sizes": (cut_at(exponential_table(range(10, 30, 2), 10), 9000), "only a lower bound"),

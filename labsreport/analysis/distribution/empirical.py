@@ -10,7 +10,7 @@ from scipy import special
 from labsreport.analysis.distribution.joint_fit import JointFit
 from labsreport.analysis.distribution.levels import LEVELS, MEDIAN, PROBITS
 from labsreport.analysis.distribution.size_summary import SizeSummary
-from labsreport.analysis.model.trends import SCALES
+from labsreport.analysis.model.forms import SCALES
 from labsreport.analysis.sample import Floats, Z
 
 RUNS_BEYOND = 3  # a quantile counts as measured if this many runs lie on either side of it

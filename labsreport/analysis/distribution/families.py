@@ -30,6 +30,7 @@ class Family:
     shape_name: str = ""  # what `shape` is to a reader, and
     shape_power: float = 1  # the power of `shape` that gives it
     shape_range: tuple[float, float] = (1e-3, 20)
+    spreads: bool = True  # whether the runs close in on the centre as the shape goes to 0
 
     def bounded(self, log_shape: Any) -> Any:
         return np.clip(log_shape, *np.log(self.shape_range))
@@ -78,6 +79,7 @@ SHIFTED_EXPONENTIAL = Family(
     parameters=lambda mean, r: {"shift": mean * r / (1 + r), "λ": (1 + r) / mean},
     shape_name="shift × λ",
     shape_range=(1e-9, 1e3),
+    spreads=False,
 )
 WEIBULL = Family(
     "Weibull",
@@ -117,6 +119,19 @@ NORMAL = Family(
     parameters=lambda mean, s: {"mean": mean, "σ": mean * s},
     shape_name="σ / mean",
 )
+PARETO = Family(  # of the second kind (Lomax): exponential at first, with a power law for a tail
+    "Pareto",
+    "median",
+    log_density=lambda z, s: np.log(np.expm1(s * LN2) / s) - (1 + 1 / s) * np.log1p(z * np.expm1(s * LN2)),
+    log_survival=lambda z, s: -np.log1p(z * np.expm1(s * LN2)) / s,
+    quantile=lambda p, s: np.expm1(-s * np.log1p(-p)) / np.expm1(s * LN2),
+    parameters=lambda median, s: {"α": 1 / s, "scale": median / float(np.expm1(s * LN2))},
+    shape_name="α",
+    shape_power=-1,
+    shape_range=(0.02, 10),
+    spreads=False,
+)
 FAMILIES = {
-    family.name: family for family in (EXPONENTIAL, SHIFTED_EXPONENTIAL, WEIBULL, GAMMA, LOGNORMAL, NORMAL)
+    family.name: family
+    for family in (EXPONENTIAL, SHIFTED_EXPONENTIAL, WEIBULL, GAMMA, LOGNORMAL, NORMAL, PARETO)
 }

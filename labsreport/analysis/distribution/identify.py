@@ -11,17 +11,20 @@ from labsreport.analysis.distribution import goodness
 from labsreport.analysis.distribution.empirical import EmpiricalQuantiles, fit_quantiles
 from labsreport.analysis.distribution.families import EXPONENTIAL, FAMILIES, SHIFTED_EXPONENTIAL, Family
 from labsreport.analysis.distribution.joint_fit import TEST_LEVEL, JointFit, fit_jointly
-from labsreport.analysis.distribution.levels import LEVELS, MEDIAN
+from labsreport.analysis.distribution.levels import LEVELS, MOST_VARIANCE, Offsets
 from labsreport.analysis.distribution.likelihood import Pool
 from labsreport.analysis.distribution.size_summary import SizeSummary
 from labsreport.analysis.sample import Floats
 from labsreport.errors import InsufficientData
 
 HEAD_START = 6.0  # the AIC by which a rival must beat the exponential
+BLINDING_SHARE = 0.5  # of runs cut by a limit, at which none of that head start is left
 OUTCLASSED = 10.0  # a family this much AIC behind the best is no candidate
 NEGLIGIBLE_SHIFT = 0.02  # as a share of the mean at the largest size
 MOST_TESTED = 100  # sizes; a sum over more would add up the small-sample error of each A²
 FEWEST_SPARE_SUCCESSES = 10  # beyond one a size, to learn a shape from
+FLOOR, NARROWER = 0.3, 0.6  # with a start-up time: a fast run over the centre, and the ratio of the spreads
+_FAST_AND_SLOW = special.ndtri([0.05, 0.9])
 
 
 @dataclass(frozen=True)
@@ -125,30 +128,40 @@ class Distribution:
         curvature = max(curvature, slope**2 / here)
         return start + slope / curvature, 1 / curvature
 
-    def offsets(self, size: int) -> tuple[Floats, Floats]:
-        """log(quantile / centre) at each of LEVELS, and its variance, which includes the rival families."""
-        if self._empirical:
-            return self._empirical.offsets(size)
-        chosen = self._fit.family.log_quantile(LEVELS, self._fit.shape(size))
-        variances = np.zeros(len(LEVELS))
-        for name, weight in self._weights.items():
-            fit = self._fits[name]
-            own, nudged = (fit.family.log_quantile(LEVELS, fit.shape(size) * np.exp(by)) for by in (0, 1e-3))
-            gap = (own - own[MEDIAN]) - (chosen - chosen[MEDIAN]) + self._median_gaps[name]
-            sampling = ((nudged - own) / 1e-3 + fit.centre_slope) ** 2 * fit.log_shape_variance(size)
-            variances += weight * np.minimum(
-                sampling + gap**2, 9
-            )  # a normal's low quantiles have no logarithm
-        return chosen, variances
+    def offsets(self, size: int) -> Offsets:
+        """log(quantile / centre) under each family that stands."""
+        offsets = self._offsets(size)
+        if self.has_start_up:  # the spread grows only until the start-up time has faded
+            return offsets.mixed_with(self._offsets(min(size, self._sizes[-1].size)))
+        return offsets
 
     @cached_property
-    def _median_gaps(self) -> dict[str, float]:
-        sizes = [summary.size for summary in self._sizes]
-        medians = {
-            name: float(np.mean(fit.log_centre + fit.family.log_quantile(0.5, fit.shape(sizes))))
-            for name, fit in self._fits.items()
+    def has_start_up(self) -> bool:
+        """Whether the runs of the smallest size stand on a floor that those of the largest have left."""
+        first, last = (self._offsets(self._sizes[end].size).at(_FAST_AND_SLOW)[0][:, 0] for end in (0, -1))
+        return bool(first[0] > np.log(FLOOR) and np.ptp(first) < NARROWER * np.ptp(last))
+
+    def _offsets(self, size: int) -> Offsets:
+        if self._empirical:
+            return Offsets.of(*self._empirical.offsets(size))
+        values, variances = [], []
+        for name in self._weights:
+            fit = self._fits[name]
+            own, nudged = (fit.family.log_quantile(LEVELS, fit.shape(size) * np.exp(by)) for by in (0, 1e-3))
+            values.append(own + np.polyval(self._centre_gaps[name], size))
+            sampling = ((nudged - own) / 1e-3 + fit.centre_slope) ** 2 * fit.log_shape_variance(size)
+            variances.append(np.minimum(sampling, MOST_VARIANCE))
+        return Offsets(np.array(list(self._weights.values())), np.array(values), np.array(variances))
+
+    @cached_property
+    def _centre_gaps(self) -> dict[str, Floats]:
+        """A line in the size from the chosen family's log centre to each rival's, since limits part them."""
+        sizes, weights = np.array([summary.size for summary in self._sizes]), self._fit.centre_variance**-0.5
+        degree = min(1, len(sizes) - 1)
+        return {
+            name: np.polyfit(sizes, self._fits[name].log_centre - self._fit.log_centre, degree, w=weights)
+            for name in self._weights
         }
-        return {name: median - medians[self.closest] for name, median in medians.items()}
 
     @property
     def measured_up_to(self) -> float:
@@ -175,7 +188,10 @@ def identify_distribution(sizes: Sequence[SizeSummary]) -> Distribution:
         family.name: fit_jointly(family, pool, at)
         for family in (FAMILIES.values() if tested else [EXPONENTIAL])
     }
-    scores = {name: fit.aic - HEAD_START * (fit.family is EXPONENTIAL) for name, fit in fits.items()}
+    # Limits hide the tail, and with it the evidence that a rival would need to make up a head start.
+    censored = 1 - pool.successes.sum() / pool.runs.sum()
+    head_start = HEAD_START * max(1 - censored / BLINDING_SHARE, 0)
+    scores = {name: fit.aic - head_start * (fit.family is EXPONENTIAL) for name, fit in fits.items()}
 
     @cache
     def passes(name: str) -> bool:

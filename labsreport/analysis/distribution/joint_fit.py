@@ -68,7 +68,7 @@ def fit_jointly(family: Family, pool: Pool, sizes: Floats) -> JointFit:
     if family is not SHIFTED_EXPONENTIAL:
         # Compare families with their centres integrated out, against the exponential's 1/successes.
         spread = np.log(top.centre_variance * pool.successes) / 2
-        log_likelihood = top.value + (spread - top.log_shape) * pool.successes / pool.runs
+        log_likelihood = top.value + (spread - top.log_shape * family.spreads) * pool.successes / pool.runs
     count = design.shape[1]
     dispersion, information = _dispersion(top, count), information_matrix(design, top)
     return JointFit(
@@ -118,7 +118,7 @@ def _adjusted_objective(family: Family, pool: Pool) -> Objective:
 
     Censoring makes the full term too strong, so it is scaled by the share of runs that succeeded.
     """
-    share = pool.successes / pool.runs
+    share = pool.successes / pool.runs * family.spreads
     return lambda log_centre, log_shape: (
         pool.log_likelihood(family, log_centre, log_shape) + share * log_shape
     )

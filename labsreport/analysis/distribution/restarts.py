@@ -1,16 +1,21 @@
-"""What restarts and more cores would bring, from repeated runs of one instance."""
+"""What restarts and more cores would bring, from repeated runs on one instance or on each of several.
 
-from dataclasses import dataclass, field
+A restart does not draw an easier instance, so runs of different instances are never pooled.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import special
 
 from labsreport.analysis.groups import Groups, RunsOrGroups
-from labsreport.analysis.sample import Estimate, Floats, Sample
+from labsreport.analysis.sample import Estimate, Floats, Sample, Z
 from labsreport.errors import InputError, InsufficientData, whole_number
 from labsreport.formats import size_ranges
 
 FEWEST_FOR_ADVICE = 10  # successes, in all and within a cutoff
+FEWEST_EACH = 3  # the same on each of several instances
 SUCCESSES_A_CORE = 5  # with fewer, the time on many cores would rest on the one or two fastest runs
 CUTOFFS_TRIED = 50
 
@@ -30,24 +35,36 @@ class RestartAdvice:
 
     `costs` is that effort when every run is restarted at each of `cutoffs`. `cutoff` is the best of them,
     or None if none gains more than chance would; `gain` is the factor that it saves.
+
+    Over several instances, efforts are means over them, and one `cutoff` serves all. `instances` then has the
+    advice for each that has enough runs of its own, and `left_out` names those with too few successes.
     """
 
     size: int
     variable: str
     runs: int
     expected: Estimate
-    cores: tuple[CoreCount, ...]
+    cores: tuple[CoreCount, ...] = field(repr=False)
     cutoff: float | None
     expected_with_cutoff: float
     gain: float
     cutoffs: Floats = field(repr=False)
     costs: Floats = field(repr=False)
+    instance_count: int = 1
+    instances: Mapping[str, "RestartAdvice"] = field(default_factory=dict, repr=False)
+    left_out: tuple[str, ...] = field(default=(), repr=False)
 
 
 def restart_advice(
-    runs: RunsOrGroups, size: int, solver: str | None = None, variable: str | None = None
+    runs: RunsOrGroups,
+    size: int | None = None,
+    solver: str | None = None,
+    variable: str | None = None,
+    instance: str | None = None,
 ) -> RestartAdvice:
-    """The expected effort on several cores, and the best restart cutoff, from repeated runs of one instance.
+    """The expected effort on several cores, and the best restart cutoff, for the instances of one size.
+
+    `instance` names a single one. The size may be left out if the runs in question have only one.
 
     >>> from labsreport import Runs
     >>> import pandas as pd
@@ -57,48 +74,104 @@ def restart_advice(
     (500.5, 1.0, 2.0)
     """
     groups = Groups.of_solver(runs, solver, variable)
-    key = groups.solvers[0], whole_number("the size", size, 0)
-    if key not in groups.rows:
+    if instance is not None:
+        groups = Groups(groups.runs.select(instances=str(instance)), groups.variable)
+    size = _choose_size(groups, size)
+    rows = groups.rows[groups.solvers[0], size]
+    by_name = (
+        groups.table["instance"].iloc[rows].groupby(groups.table["instance"].iloc[rows].to_numpy()).indices
+    )
+    every = {str(name): groups.sample[rows[places]] for name, places in by_name.items()}
+    counts = {name: len(_timed_successes(sample)) for name, sample in every.items()}
+    usable = {name: every[name] for name in every if counts[name] >= FEWEST_EACH}
+    if len(every) > 1 and not usable:
+        raise InsufficientData(
+            f"none of the {len(every):,} instances{_at(size)} has {FEWEST_EACH} successes, and a restart "
+            "does not draw an easier one; advice on restarts and cores needs repeated runs of one instance"
+        )
+    if (total := sum(counts[name] for name in usable or every)) < FEWEST_FOR_ADVICE:
+        raise InsufficientData(
+            f"advice on restarts needs {FEWEST_FOR_ADVICE} timed successes{_at(size)}, not {total}"
+        )
+    advice = _advise(list(usable.values()), size, groups.variable)
+    if len(every) == 1:
+        return advice
+    own = {
+        name: _advise([usable[name]], size, groups.variable)
+        for name in usable
+        if counts[name] >= FEWEST_FOR_ADVICE
+    }
+    return replace(advice, instances=own, left_out=tuple(name for name in every if name not in usable))
+
+
+def _at(size: int) -> str:
+    return f" at size {size}" if size else ""
+
+
+def _choose_size(groups: Groups, size: int | None) -> int:
+    if size is None and len(groups.sizes) > 1:
+        raise InputError(
+            f"advice on restarts is for one size or instance; choose from {size_ranges(groups.sizes)}"
+        )
+    size = groups.sizes[0] if size is None else whole_number("the size", size, 0)
+    if size not in groups.sizes:
         raise InputError(
             f"advice on restarts needs runs at size {size}; they are at {size_ranges(groups.sizes)}"
         )
-    if (instances := len(np.unique(groups.instance[groups.rows[key]]))) > 1:
-        raise InsufficientData(
-            f"the runs at size {size} are on {instances:,} instances, and a restart does not draw an "
-            "easier one; advice on restarts and cores needs repeated runs of one instance"
-        )
     if size in groups.target_conflicts:
         raise InsufficientData(groups.target_conflicts[size])
-    sample = groups.samples[key]
-    solved = np.sort(sample.spent[sample.success & (sample.spent > 0)])
-    if len(solved) < FEWEST_FOR_ADVICE:
-        raise InsufficientData(
-            f"advice on restarts needs {FEWEST_FOR_ADVICE} timed successes at size {size}, not {len(solved)}"
-        )
+    return size
 
-    ranks = np.geomspace(FEWEST_FOR_ADVICE, len(solved), CUTOFFS_TRIED).round().astype(int)
-    cutoffs = np.unique(solved[ranks - 1])
-    expected, cut = sample.mean.value, [sample.cut_at(cutoff) for cutoff in cutoffs]
-    costs = np.array([each.mean.value for each in cut])
-    errors = np.array([np.linalg.norm(each.influence - sample.influence) for each in cut])
+
+def _timed_successes(sample: Sample) -> Floats:
+    return np.sort(sample.spent[sample.success & (sample.spent > 0)])
+
+
+def _advise(samples: list[Sample], size: int, variable: str) -> RestartAdvice:
+    """For a sample an instance."""
+    solved = [_timed_successes(sample) for sample in samples]
+    pooled = np.sort(np.concatenate(solved))
+    shortest = max(pooled[FEWEST_FOR_ADVICE - 1], *(each[FEWEST_EACH - 1] for each in solved))
+    ranks = np.geomspace(np.searchsorted(pooled, shortest, side="right"), len(pooled), CUTOFFS_TRIED)
+    cutoffs = np.unique(pooled[ranks.round().astype(int) - 1])
+    expected, influence = _mean_cost(samples)
+    with_each = [_mean_cost([sample.cut_at(cutoff) for sample in samples]) for cutoff in cutoffs]
+    costs = np.array([cost for cost, _ in with_each])
+    errors = np.array([np.linalg.norm(own - influence) for _, own in with_each])
     # The best of many cutoffs looks good by chance alone, so a gain must pass a Bonferroni test.
     proven = np.log(expected / costs) > -special.ndtri(0.05 / len(cutoffs)) * errors + 1e-9
     best = int(np.argmin(np.where(proven, costs, np.inf)))
     with_cutoff = float(costs[best]) if proven.any() else expected
-    counts = [2**power for power in range((sample.successes // SUCCESSES_A_CORE).bit_length())]
-    on_cores = {cores: _first_success(sample, cores) for cores in counts}
+    most_cores = max(min(sample.successes for sample in samples) // SUCCESSES_A_CORE, 1)
+    counts = [2**power for power in range(most_cores.bit_length())]
+    on_cores = {cores: float(np.mean([_first_success(each, cores) for each in samples])) for cores in counts}
     return RestartAdvice(
         size=size,
-        variable=groups.variable,
-        runs=len(sample),
-        expected=sample.mean,
+        variable=variable,
+        runs=sum(map(len, samples)),
+        expected=samples[0].mean if len(samples) == 1 else _with_interval(expected, samples),
         cores=tuple(CoreCount(cores, each, expected / each) for cores, each in on_cores.items() if each > 0),
         cutoff=float(cutoffs[best]) if proven.any() else None,
         expected_with_cutoff=with_cutoff,
         gain=expected / with_cutoff,
         cutoffs=cutoffs,
         costs=costs,
+        instance_count=len(samples),
     )
+
+
+def _mean_cost(samples: list[Sample]) -> tuple[float, Floats]:
+    """The effort per success, averaged over the instances, and each run's pull on its logarithm."""
+    costs = np.array([sample.spent.sum() / sample.successes for sample in samples])
+    pulls = [share * sample.influence for share, sample in zip(costs / costs.sum(), samples, strict=True)]
+    return float(costs.mean()), np.concatenate(pulls)
+
+
+def _with_interval(mean: float, samples: list[Sample]) -> Estimate:
+    """For these very instances, not for others of their kind."""
+    variance = sum(sample.mean.value**2 * sample.log_mean_variance for sample in samples)
+    factor = float(np.exp(Z * np.sqrt(variance) / len(samples) / mean))
+    return Estimate(mean, mean / factor, mean * factor)
 
 
 def _first_success(sample: Sample, cores: int) -> float:

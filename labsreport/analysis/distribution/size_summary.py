@@ -1,6 +1,6 @@
 """What the runs of each size show by themselves: estimates, fitted families and their diagnostics."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -180,6 +180,20 @@ def summarise_sizes(
         size: Sample(np.maximum(sample.spent, zero), sample.success, sample.never)[~sample.never]
         for size, sample in samples.items()
     }
+    return _summaries(samples, solvable)
+
+
+def with_endless_runs(sizes: Sequence[SizeSummary], counts: Sequence[int]) -> tuple[SizeSummary, ...]:
+    """The summaries, with so many of each size's runs that met a limit, the longest, counted as stuck."""
+    solvable = {}
+    for summary, count in zip(sizes, counts, strict=True):
+        sample = summary.solvable
+        longest_first = np.argsort(-sample.spent * sample.limited, kind="stable")
+        solvable[summary.size] = sample[longest_first[min(count, summary.limited) :]]
+    return _summaries({summary.size: summary.sample for summary in sizes}, solvable)
+
+
+def _summaries(samples: Mapping[int, Sample], solvable: Mapping[int, Sample]) -> tuple[SizeSummary, ...]:
     fitter = _FamilyFitter(solvable)
     return tuple(
         SizeSummary(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from labsreport.analysis.distribution.levels import PROBITS
-from labsreport.analysis.model.forecast import Forecast
+from labsreport.analysis.model.forecast import WARINESS, WIDEST, Forecast
 
 
 def describe_forecasts(forecasts: Sequence[Forecast], smooth: bool) -> dict[str, Any]:
@@ -17,17 +17,24 @@ def describe_forecasts(forecasts: Sequence[Forecast], smooth: bool) -> dict[str,
         "largest": forecasts[-1].size,
         "smooth": smooth,
         "probits": PROBITS.round(9).tolist(),
-        "forecasts": [
-            {
-                "size": forecast.size,
-                "freedom": forecast.freedom,
-                "weights": forecast.weights.tolist(),
-                "centres": forecast.centres.tolist(),
-                "errors": np.sqrt(forecast.variances).tolist(),
-                "offsets": forecast.offsets.round(6).tolist(),
-                "offsetErrors": np.sqrt(forecast.offset_variances).round(5).tolist(),
-                "plateau": astuple(forecast.plateau),
-            }
-            for forecast in forecasts
-        ],
+        "widest": WIDEST,
+        "wariness": WARINESS,
+        "forecasts": [_describe(forecast) for forecast in forecasts],
+    }
+
+
+def _describe(forecast: Forecast) -> dict[str, Any]:
+    return {
+        "size": forecast.size,
+        "freedom": forecast.freedom,
+        "weights": forecast.trend.weights.tolist(),
+        "centres": forecast.trend.centres.round(6).tolist(),
+        "errors": np.sqrt(forecast.trend.variances).tolist(),
+        "familyWeights": forecast.offsets.weights.tolist(),
+        "offsets": forecast.offsets.values.round(4).tolist(),
+        "offsetErrors": np.sqrt(forecast.offsets.variances).round(4).tolist(),
+        "plateau": astuple(forecast.plateau),
+        "restarted": _describe(forecast.restarted) if forecast.restarted else None,
+        "cutoff": forecast.cutoff,
+        "shot": forecast.shot,
     }

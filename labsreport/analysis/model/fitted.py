@@ -19,6 +19,7 @@ from labsreport.analysis.model.validation import (
     Validation,
     check_sizes,
     measured,
+    overdue,
 )
 from labsreport.analysis.sample import Estimate, Floats
 from labsreport.errors import InputError, InsufficientData, whole_number
@@ -27,7 +28,7 @@ from labsreport.runs import Runs
 
 MOST_BACKTESTS = 50
 BACKTEST_WORK = 20_000  # sizes, summed over all the refits
-TABULATED_SIZES = 60
+TABULATED_SIZES = 45
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +109,11 @@ class Model(Predictor):
         largest = self._peers[-1].size if up_to is None else whole_number("up_to", up_to, self.train[-1])
         sizes, statistic = self._tabulated_sizes(largest), self.trend.statistic
         value, low, high = np.array([astuple(self.typical(size)) for size in sizes]).T
+        shown = [
+            fit.name for fit in self.trend.candidates if not fit.bends or fit.name in self.trend.plausible
+        ]
         centres = [
-            {fit.name: fit.predict(size, *row)[0] for fit in trend.candidates}
+            {fit.name: fit.predict(size, row[0])[0] for fit in trend.candidates if fit.name in shown}
             for size in sizes
             for trend, row in [self._trend_and_row(size, {})]
         ]
@@ -118,7 +122,7 @@ class Model(Predictor):
             for name in centres[0]
             if all(name in at_size for at_size in centres)
         }
-        observed = {summary.size: measured(summary, statistic) for summary in self._peers}
+        observed = {each.size: measured(each, statistic, self._overdue(each.size)) for each in self._peers}
         return TrendCurve(statistic, np.array(sizes, float), value, low, high, rivals, observed)
 
     def calculator(self) -> dict[str, Any]:
@@ -149,12 +153,27 @@ class Model(Predictor):
             )
         runs = sum(summary.runs for summary in self.sizes)
         if stuck := sum(summary.stuck for summary in self.sizes):
-            notes.append(f"{stuck:,} of {runs:,} runs got stuck or ended in error, which no budget mends.")
+            notes.append(
+                f"{stuck:,} of {runs:,} runs got stuck or ended in error, which only a restart mends."
+            )
+        if self.endless:
+            notes.append(
+                f"Successes stop coming before the limit, so about {self.endless:,} of the {runs:,} runs "
+                "would never have ended, which only a restart mends."
+            )
+        if self.trend.chosen.bends:
+            notes.append(
+                "The trend bends: no single rate of growth fits all sizes. It is taken as "
+                f"{self.trend.chosen.formula}."
+            )
         if zeros := sum(int(np.sum(summary.sample.times == 0)) for summary in self.sizes):
             notes.append(
                 f"{zeros:,} of {runs:,} runs took 0 {self.variable}, counted as half the least above 0."
             )
         return tuple(notes)
+
+    def _overdue(self, size: int) -> float:
+        return overdue(self.forecast(size)) if self.endless and self.can_predict(size) else np.inf
 
     @property
     def _peers(self) -> list[SizeSummary]:

@@ -10,8 +10,8 @@ from scipy import optimize, stats
 from labsreport.analysis.distribution.size_summary import SizeSummary, summarise_sizes
 from labsreport.analysis.groups import RunsOrGroups
 from labsreport.analysis.model.forecast import check_probability
+from labsreport.analysis.model.forms import SCALES, parameters_of_line
 from labsreport.analysis.model.target_steps import FEWEST_SIZES, size_set
-from labsreport.analysis.model.trends import SCALES, parameters_of_line
 from labsreport.errors import InsufficientData, positive_number
 
 
@@ -91,7 +91,7 @@ def least_squares_trends(
             line = _refit_on_values(line, x[used], medians[used])
         errors = np.exp(np.minimum(np.polyval(line, x[beyond]), 300)) - medians[beyond]
         rmse = float(np.sqrt(np.mean(errors**2))) if beyond.any() else None
-        trends.append(LeastSquaresTrend(name, *parameters_of_line(name, *line), rmse))
+        trends.append(LeastSquaresTrend(name, **parameters_of_line(scale, *line), rmse=rmse))
     return tuple(trends)
 
 

@@ -1,25 +1,36 @@
 """The distribution, the trend and the plateau, joined into a forecast for any size."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from labsreport.analysis.distribution.endless import find_endless
 from labsreport.analysis.distribution.identify import Distribution, identify_distribution
 from labsreport.analysis.distribution.size_summary import SizeSummary, summarise_sizes
 from labsreport.analysis.groups import Groups
 from labsreport.analysis.model.forecast import Budget, Forecast, Probability
 from labsreport.analysis.model.plain import PlainModel, fit_plain
 from labsreport.analysis.model.plateau import Plateau, fit_plateau
-from labsreport.analysis.model.regressors import Regressor, default_regressors, named_regressors, row_at
+from labsreport.analysis.model.regressors import (
+    Regressor,
+    Row,
+    default_regressors,
+    fit_efforts,
+    named_regressors,
+    row_at,
+)
+from labsreport.analysis.model.restarted import best_cutoff_level, with_restarts
 from labsreport.analysis.model.target_steps import FEWEST_SIZES, Targets
-from labsreport.analysis.model.trends import Observations, Trend, fit_trend
-from labsreport.analysis.sample import Estimate, Floats
+from labsreport.analysis.model.trends import Trend
+from labsreport.analysis.sample import Estimate
 from labsreport.errors import InputError, InsufficientData, whole_number
 from labsreport.formats import size_ranges
 
 MOST_SIZES = 20_000
+DOUBT = 1.5  # times the most likely share of endless runs, where there may be none
 Given = Mapping[str, float] | None
 
 
@@ -52,6 +63,8 @@ class Predictor:
     distribution: Distribution
     trend: Trend = field(repr=False)
     plain: PlainModel
+    endless: int  # how many of the runs that met a limit would never have ended
+    _may_be_endless: float = field(repr=False)  # a share of the runs, if that is in doubt
     _source: SolverRuns = field(repr=False)
     _regressors: tuple[Regressor, ...] = field(repr=False)
     _size_only: Trend | None = field(repr=False)  # for sizes at which a default regressor is not known
@@ -67,19 +80,24 @@ class Predictor:
             regressors = named_regressors(source.groups.runs, source.columns, solved_sizes)
         elif source.targets.are_best_known(train):
             regressors = default_regressors(source.groups.runs, solved_sizes)
-        distribution = identify_distribution(solved)
+        found = find_endless(sizes)
+        distribution = identify_distribution(found.sizes)
         return cls(
             solver=source.groups.solvers[0],
             variable=source.groups.variable,
             train=train,
             sizes=tuple(sizes),
             distribution=distribution,
-            trend=_trend(sizes, distribution, regressors),
+            trend=_trend(found.sizes, distribution, regressors),
             plain=fit_plain(solved),
+            endless=sum(each.stuck for each in found.sizes) - sum(each.stuck for each in sizes),
+            _may_be_endless=found.possible_share,
             _source=source,
             _regressors=regressors,
-            _size_only=_trend(sizes, distribution, ()) if regressors and source.columns is None else None,
-            _plateau=fit_plateau(sizes),
+            _size_only=_trend(found.sizes, distribution, ())
+            if regressors and source.columns is None
+            else None,
+            _plateau=fit_plateau(found.sizes),
         )
 
     def budget(self, size: int, probability: float, regressors: Given = None) -> Budget:
@@ -110,24 +128,36 @@ class Predictor:
 
     def forecast(self, size: int, regressors: Given = None) -> Forecast:
         """All that the model believes about a size; for many questions about one size, ask this."""
-        size = whole_number("the size", size, 1)
-        trend, row = self._trend_and_row(size, regressors or {})
+        single = self._one_run(whole_number("the size", size, 1), regressors or {})
+        if not self._plateau:
+            return single
+        return replace(
+            single, restarted=with_restarts(single, self._plateau.log_runs(size), self._cutoff_level)
+        )
+
+    def _one_run(self, size: int, given: Mapping[str, float]) -> Forecast:
+        trend, row = self._trend_and_row(size, given)
         plateau = self._plateau.at(size) if self._plateau else Estimate(1.0, 1.0, 1.0)
         return Forecast(
-            size,
-            trend.statistic,
-            *trend.predict(size, *row),
-            trend.freedom,
-            *self.distribution.offsets(size),
-            plateau,
-            self._plateau.stuck_cost if self._plateau else 0.0,
+            size=size,
+            statistic=trend.statistic,
+            trend=trend.predict(size, *row),
+            freedom=trend.freedom,
+            offsets=self.distribution.offsets(size),
+            plateau=replace(plateau, low=plateau.low * (1 - min(DOUBT * self._may_be_endless, 1))),
+            stuck_cost=self._plateau.stuck_cost if self._plateau else 0.0,
         )
+
+    @cached_property
+    def _cutoff_level(self) -> float | None:
+        solved = [summary.size for summary in self.sizes if summary.successes]
+        return best_cutoff_level(self._one_run(solved[-1], {})) if self.endless else None
 
     def trend_at(self, size: int) -> Trend:
         """`trend`, or the trend in the size alone where a default regressor is not known."""
         return self._size_only if self._size_only and size not in self._regressors[0].values else self.trend
 
-    def _trend_and_row(self, size: int, given: Mapping[str, float]) -> tuple[Trend, tuple[Floats, float]]:
+    def _trend_and_row(self, size: int, given: Mapping[str, float]) -> tuple[Trend, Row]:
         if reason := self._source.targets.refusal(self.train, size):
             raise InsufficientData(reason)
         if unknown := set(given) - {regressor.column for regressor in self._regressors}:
@@ -159,18 +189,11 @@ def _trend(
     sizes: Sequence[SizeSummary], distribution: Distribution, regressors: tuple[Regressor, ...]
 ) -> Trend:
     """Fit the trend to the sizes with a success, and again with what those without one add to it."""
-
-    def fit(efforts: Mapping[int, tuple[float, float]]) -> Trend:
-        at = sorted(efforts)
-        log_efforts, variances = np.array([efforts[size] for size in at]).T
-        rows, unevenness = map(np.array, zip(*(row_at(regressors, size, {}) for size in at), strict=True))
-        observed = Observations(np.array(at, float), log_efforts, variances, rows, unevenness)
-        return fit_trend(observed, distribution.statistic, tuple(regressor.name for regressor in regressors))
-
-    trend, stand_ins = fit(solved := distribution.centres()), {}
+    solved, stand_ins = distribution.centres(), {}
+    trend = fit_efforts(solved, distribution, regressors)
     for summary in sizes:
         if summary.limited and not summary.successes and all(summary.size in r.values for r in regressors):
-            weights, centres, _ = trend.predict(summary.size, *row_at(regressors, summary.size, {}))
-            stand_ins[summary.size] = distribution.stand_in(summary, float(weights @ centres))
+            predicted = trend.predict(summary.size, *row_at(regressors, summary.size, {}))
+            stand_ins[summary.size] = distribution.stand_in(summary, predicted.mean)
     telling = {size: stand_in for size, stand_in in stand_ins.items() if np.isfinite(stand_in[1])}
-    return fit(solved | telling) if telling else trend
+    return fit_efforts(solved | telling, distribution, regressors) if telling else trend

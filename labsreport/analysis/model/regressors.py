@@ -6,13 +6,23 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from labsreport.analysis.model.trends import SCALES
+from labsreport.analysis.distribution.identify import Distribution
+from labsreport.analysis.model.forms import SCALES
+from labsreport.analysis.model.regression import Observations
+from labsreport.analysis.model.trends import Trend, fit_trend
 from labsreport.analysis.sample import Floats
 from labsreport.errors import InputError, InsufficientData
 from labsreport.runs import Runs
 
 SOLUTION_COUNT = "classes"  # the column of `Runs.sizes` that counts a size's distinct solutions
 SPARE_SIZES = 3  # beyond the parameters, before the count is used unasked
+# The relative variance of the rates at which a search finds single solutions. Among the optimal sequences
+# of one length from 29 to 44, that of `saw` and `tabu` is 0.3 to 1.3.
+SOLUTION_SPREAD = 1.0
+SOLUTION_SLOPE = (-1.0, 0.05)  # twice the solutions, half the effort; with a standard deviation
+
+Row = tuple[Floats, float]  # the regressors at a size, and the variance that they leave about the trend
+Efforts = dict[int, tuple[float, float]]  # the log effort at each size, and its sampling variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +32,7 @@ class Regressor:
     column: str
     values: dict[int, float]
     logged: bool
+    counts_solutions: bool
 
     @property
     def name(self) -> str:
@@ -42,17 +53,25 @@ class Regressor:
         return float(np.log(value) if self.logged else value)
 
 
-def row_at(regressors: Sequence[Regressor], size: int, given: Mapping[str, float]) -> tuple[Floats, float]:
-    """The regressors' values at a size, and the factor on its variance about the trend.
+def row_at(regressors: Sequence[Regressor], size: int, given: Mapping[str, float]) -> Row:
+    """The regressors' values at a size, and its own variance about the trend.
 
     A size's success rate is a sum over its solutions, each more or less easy to find. The fewer they are,
     the less that averages out, so the variance goes as 1 / count.
     """
     row = np.array([regressor.at(size, given) for regressor in regressors])
-    counts = [
-        value for r, value in zip(regressors, row, strict=True) if r.column == SOLUTION_COUNT and r.logged
-    ]
-    return row, float(np.exp(-sum(counts)))
+    counts = [value for each, value in zip(regressors, row, strict=True) if each.counts_solutions]
+    return row, float(SOLUTION_SPREAD * np.exp(-counts[0])) if counts else 0.0
+
+
+def fit_efforts(efforts: Efforts, distribution: Distribution, regressors: Sequence[Regressor]) -> Trend:
+    sizes = sorted(efforts)
+    log_efforts, sampling = np.array([efforts[size] for size in sizes]).T
+    rows, own = map(np.array, zip(*(row_at(regressors, size, {}) for size in sizes), strict=True))
+    expected = {column: SOLUTION_SLOPE for column, each in enumerate(regressors) if each.counts_solutions}
+    observed = Observations(np.array(sizes, float), log_efforts, sampling + own, rows, expected)
+    names = tuple(regressor.name for regressor in regressors)
+    return fit_trend(observed, distribution.statistic, names, distribution.has_start_up)
 
 
 def values_by_size(runs: Runs, column: str) -> dict[int, float]:
@@ -79,7 +98,10 @@ def named_regressors(runs: Runs, columns: Iterable[str], sizes: Sequence[int]) -
     for column in columns:
         if not (values := values_by_size(runs, column)):
             raise InputError(f"the runs have no numeric column {column!r} to use as a regressor")
-        regressors.append(Regressor(column, values, all(values.get(size, 1) > 0 for size in sizes)))
+        logged = all(values.get(size, 1) > 0 for size in sizes)
+        regressors.append(
+            Regressor(column, values, logged, logged and column == SOLUTION_COUNT in runs.sizes)
+        )
     if len(sizes) < len(regressors) + 3:
         raise InputError(
             f"with these regressors a trend needs successes at {len(regressors) + 3} sizes, not {len(sizes)}"

@@ -7,8 +7,9 @@ import numpy as np
 
 from labsreport.analysis.description import GroupSamples, run_time_distribution
 from labsreport.analysis.groups import RunsOrGroups
-from labsreport.analysis.model.target_steps import FEWEST_SIZES, size_set
-from labsreport.analysis.model.trends import Observations, Trend, fit_trend
+from labsreport.analysis.model.regression import Observations
+from labsreport.analysis.model.target_steps import FEWEST_SIZES, SizeSet, size_set
+from labsreport.analysis.model.trends import Trend, fit_trend
 from labsreport.analysis.sample import Estimate, Floats, Sample, Z
 
 AXES = {"linear": "linear", "polynomial": "log-log", "exponential": "semilog"}  # on which each is straight
@@ -27,6 +28,7 @@ class SolverScaling:
     sizes: Floats = field(repr=False)
     efforts: Floats = field(repr=False)
     fitted: tuple[int, ...] = field(repr=False)
+    observed: Observations = field(repr=False)
     trend: Trend | None = field(repr=False)
 
 
@@ -58,7 +60,7 @@ def scaling_diagram(
 
 
 def solver_scaling(
-    samples: Mapping[int, Sample], train: "set[int] | range | None" = None, statistic: str | None = None
+    samples: Mapping[int, Sample], train: SizeSet | None = None, statistic: str | None = None
 ) -> SolverScaling:
     statistic = statistic or _steadier_statistic(samples.values())
     estimates: dict[int, Estimate] = {
@@ -68,18 +70,19 @@ def solver_scaling(
         and 0 < (estimate := sample.mean if statistic == "mean" else sample.median).value < np.inf
     }
     fitted = tuple(size for size in estimates if size > 0 and (train is None or size in train))
-    trend = None
-    if len(fitted) >= FEWEST_SIZES:
-        observed = Observations(
-            sizes=np.array(fitted, float),
-            log_efforts=np.log([estimates[size].value for size in fitted]),
-            variances=np.array([_log_variance(samples[size], estimates[size]) for size in fitted]),
-            regressors=np.empty((len(fitted), 0)),
-            unevenness=np.ones(len(fitted)),
-        )
-        trend = fit_trend(observed, statistic, ())
-    efforts = np.array([estimate.value for estimate in estimates.values()])
-    return SolverScaling(statistic, np.array(list(estimates), float), efforts, fitted, trend)
+    observed = Observations.of(
+        fitted,
+        np.log([estimates[size].value for size in fitted]),
+        [_log_variance(samples[size], estimates[size]) for size in fitted],
+    )
+    return SolverScaling(
+        statistic=statistic,
+        sizes=np.array(list(estimates), float),
+        efforts=np.array([estimate.value for estimate in estimates.values()]),
+        fitted=fitted,
+        observed=observed,
+        trend=fit_trend(observed, statistic) if len(fitted) >= FEWEST_SIZES else None,
+    )
 
 
 def _steadier_statistic(samples: Iterable[Sample]) -> str:

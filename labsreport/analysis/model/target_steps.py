@@ -9,12 +9,14 @@ import numpy as np
 from labsreport.analysis.groups import Groups
 from labsreport.errors import InputError, InsufficientData, abridged, whole_number
 from labsreport.formats import size_ranges
+from labsreport.sizes import SizeRanges
 
+SizeSet = set[int] | range | SizeRanges
 FEWEST_SIZES = 3  # two for a trend, and one to measure the scatter about it
 
 
-def size_set(name: str, sizes: Iterable[int]) -> "set[int] | range":
-    if isinstance(sizes, range):
+def size_set(name: str, sizes: Iterable[int]) -> SizeSet:
+    if isinstance(sizes, range | SizeRanges):
         return sizes
     if isinstance(sizes, str) or not isinstance(sizes, Iterable):
         raise InputError(f"{name} must be a list or a range of sizes, such as range(29, 44), not {sizes!r}")

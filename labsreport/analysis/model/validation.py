@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from labsreport.analysis.distribution.size_summary import SizeSummary
-from labsreport.analysis.model.forecast import Budget, Forecast, check_probability
+from labsreport.analysis.model.forecast import Budget, Forecast, check_probability, is_too_wide
 from labsreport.analysis.model.plain import PlainModel
 from labsreport.analysis.sample import Estimate, wilson_interval
 from labsreport.errors import InputError
@@ -29,7 +30,7 @@ class BudgetCheck:
     """The budget for one probability: predicted, measured, and by the plain method.
 
     `achieved` and `plain_achieved` are the shares of runs that succeeded within the assured and the plain
-    budget, or None if the runs were cut before it. `predicted` is None if no budget reaches the probability.
+    budget, or None if the runs were cut before it. `predicted` is None if it would take restarts.
     """
 
     probability: float
@@ -65,8 +66,15 @@ class SizeCheck:
         return _ratio(self.predicted.value, self.empirical.value)
 
     @property
+    def too_few_sizes(self) -> bool:
+        """Whether the interval is so wide that any runs would lie in it."""
+        return is_too_wide(self.predicted.low, self.predicted.high)
+
+    @property
     def inside(self) -> bool:
         """Whether prediction and measurement agree at 95%, allowing for the errors of both."""
+        if self.too_few_sizes:
+            return False
         predicted, empirical = self.predicted, self.empirical
         if not self.ratio:
             return empirical.low <= predicted.high and predicted.low <= empirical.high
@@ -104,9 +112,20 @@ def _typical(ratios: Iterable[float | None]) -> float | None:
     return float(np.exp(np.mean(np.abs(np.log(known))))) if known else None
 
 
-def measured(summary: SizeSummary, statistic: str) -> Estimate:
+def measured(summary: SizeSummary, statistic: str, overdue: float = np.inf) -> Estimate:
     """The mean or the median of the runs that did not get stuck, which is what the trend predicts."""
-    return summary.solvable.mean if statistic == "mean" else summary.solvable.median
+    sample = summary.solvable
+    if (stuck := sample.limited & (sample.spent >= overdue)).any():
+        sample = sample[~stuck]
+    return sample.mean if statistic == "mean" else sample.median
+
+
+def overdue(forecast: Forecast) -> float:
+    """The effort from which a run that met its limit counts as stuck: inf, unless some runs never end."""
+    if not forecast.restarted or not (forecast.restarted.cutoff or forecast.restarted.shot):
+        return np.inf
+    level = 0.01 if forecast.restarted.shot else 0.95
+    return float(np.exp(forecast.trend.mean + forecast.offsets.at(special.ndtri(level))[0][0]))
 
 
 def check_sizes(
@@ -140,7 +159,7 @@ def _check_size(
         summary.successes,
         statistic,
         forecast.typical(statistic),
-        measured(summary, statistic),
+        measured(summary, statistic, overdue(forecast)),
         forecast.rate(),
         summary.rate,
         float(plain.rate(summary.size)),
@@ -152,13 +171,14 @@ def _check_budget(
     forecast: Forecast, plain: PlainModel, summary: SizeSummary, probability: float
 ) -> BudgetCheck:
     plain_budget = plain.budget(summary.size, probability)
-    predicted = forecast.budget(probability) if probability < forecast.plateau.value else None
+    budget = forecast.budget(probability)
+    predicted = None if budget.restarts else budget
     return BudgetCheck(
         probability,
         predicted,
         summary.curve.quantile(probability),
         plain_budget,
-        _achieved(summary, predicted.assured) if predicted else None,
+        _achieved(summary, predicted.assured) if predicted and not predicted.why_bound else None,
         _achieved(summary, plain_budget),
     )
 

@@ -183,7 +183,8 @@ def _finding(results: Results, distribution: Distribution) -> Text:
         )
     if distribution.family == "empirical":
         return results.say(
-            "None of six standard distributions fits the {effort}{of_solver} (the {closest} comes closest).",
+            "None of seven standard distributions fits the {effort}{of_solver} (the {closest} comes "
+            "closest).",
             closest=distribution.closest,
         )
     p = next(verdict.p_value for verdict in distribution.verdicts if verdict.family == distribution.family)

@@ -39,7 +39,7 @@ def method_section(results: Results) -> Section:
         *histogram_figures(results),
         rates,
         results.say(
-            "Our model ({figure}) extends it. It chooses among six distributions and several forms of "
+            "Our model ({figure}) extends it. It chooses among seven distributions and several forms of "
             "growth{count}. Its 95% intervals carry the sampling error, the scatter of {size}s about the "
             "trend, and the forms that the runs cannot rule out. The budget that delivers probability $p$ on "
             "average over all this uncertainty is called the assured budget, and is the one to book.",

@@ -8,6 +8,7 @@ import pandas as pd
 from labsreport.analysis import SizeCheck, Validation
 from labsreport.errors import InsufficientData
 from labsreport.formats import (
+    MISSING,
     number,
     percent,
     span,
@@ -129,7 +130,7 @@ def _backtest_row(check: SizeCheck) -> dict[str, Any]:
         **estimate_fields("measured", check.empirical),
         **estimate_fields("predicted", check.predicted),
         "ratio": check.ratio,
-        "inside": check.inside,
+        "inside": None if check.too_few_sizes else check.inside,
         "assured_achieved": budget.achieved.value if budget.achieved else None,
         "plain_achieved": budget.plain_achieved.value if budget.plain_achieved else None,
     }
@@ -148,7 +149,7 @@ def backtest_section(results: Results) -> Section:
         estimate_column("Predicted", "predicted", data, effort),
         interval_column("predicted", effort),
         Column("Ratio", "ratio", number),
-        Column("Agrees", "inside"),
+        Column("Agrees", "inside", lambda inside: MISSING if pd.isna(inside) else "yes" if inside else "no"),
         Column("Assured", "assured_achieved", percent, kept),
         Column(_PLAIN, "plain_achieved", percent, kept),
     ]
@@ -195,12 +196,26 @@ def backtest_section(results: Results) -> Section:
 
 
 def _agreement(results: Results, validation: Validation) -> str:
-    checks = validation.checks
-    inside = sum(check.inside for check in checks)
-    opening = f"Within their 95% errors, our model and the measured {checks[0].statistic}"
-    if len(checks) == 1:
-        return f"{opening} {'agree' if inside else 'do not agree'}."
-    return f"{opening} agree at {inside} of {len(checks)} {results.problem.size_noun}s."
+    checks, noun = (
+        [check for check in validation.checks if not check.too_few_sizes],
+        results.problem.size_noun,
+    )
+    sentences = []
+    if checks:
+        inside = sum(check.inside for check in checks)
+        verdict = (
+            f"agree at {inside} of {len(checks)} {noun}s"
+            if len(checks) > 1
+            else "agree"
+            if inside
+            else "do not agree"
+        )
+        sentences.append(
+            f"Within their 95% errors, our model and the measured {checks[0].statistic} {verdict}."
+        )
+    if vague := [check.size for check in validation.checks if check.too_few_sizes]:
+        sentences.append(f"For {results.sizes(vague)} there are too few {noun}s to predict from.")
+    return " ".join(sentences)
 
 
 def _outcome(results: Results, validation: Validation, plain: bool = False) -> str:

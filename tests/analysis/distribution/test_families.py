@@ -18,6 +18,7 @@ SCIPY = {
     "gamma": lambda p: stats.gamma(p["k"], 0, p["scale"]),
     "lognormal": lambda p: stats.lognorm(p["σ"], 0, p["median"]),
     "normal": lambda p: stats.norm(p["mean"], p["σ"]),
+    "Pareto": lambda p: stats.lomax(p["α"], 0, p["scale"]),
 }
 each_family = pytest.mark.parametrize("name", FAMILIES)
 
@@ -27,8 +28,8 @@ def law(name, centre=1.0, shape=0.2):
 
 
 def summaries(name, sizes, runs, censored=0.0):
-    effort = law(name).rvs(sizes * runs, random_state=np.random.default_rng(1))
-    limit = law(name).isf(censored)
+    true = law(name, shape=1.5 if name == "Pareto" else 0.2)  # a light tail leaves its shape unidentified
+    effort, limit = true.rvs(sizes * runs, random_state=np.random.default_rng(1)), true.isf(censored)
     table = {"size": np.repeat(np.arange(sizes) + 1, runs), "seconds": np.minimum(effort, limit)}
     return summarise_sizes(Runs(pd.DataFrame(table | {"success": effort < limit})))
 

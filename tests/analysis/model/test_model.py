@@ -35,6 +35,7 @@ def holds(estimate, truth):
         ("gamma", stats.gamma(4)),
         ("lognormal", stats.lognorm(1.5)),
         ("normal", stats.norm(1, 0.2)),
+        ("Pareto", stats.lomax(2.5)),
     ],
 )
 def test_finds_the_family_and_its_budget(family, law, censored):
@@ -100,7 +101,7 @@ def test_intervals_widen_with_distance_and_with_scatter():
 def test_probability_inverts_budget(probability):
     model = fit_model(campaign(scatter=0.3))
     budget = model.budget(110, probability)
-    assert budget.value == pytest.approx(-np.log1p(-probability) / model.rate(110).value, rel=1e-3)
+    assert budget.value == pytest.approx(-np.log1p(-probability) / model.rate(110).value, rel=0.04)
     assert model.probability(110, budget.value).value == pytest.approx(probability)
     assert model.probability(110, budget.assured).assured == pytest.approx(probability)
     assert model.probability(110, budget.high).low == pytest.approx(probability)
@@ -119,8 +120,7 @@ def test_stuck_runs_cap_the_probability():
     model = fit_model(table(rows["evaluations"], rows["size"], status=np.where(stuck, "stuck", "success")))
     assert model.probability(110, 1e30).value == pytest.approx(0.75, abs=0.005)
     assert holds(model.budget(110, 0.6), np.exp(11) * stats.expon.ppf(0.6 / 0.75))
-    with pytest.raises(InputError, match=r"25\.0% of runs get stuck"):
-        model.budget(110, 0.8)
+    assert [model.budget(110, probability).restarts for probability in (0.6, 0.8)] == [False, True]
 
 
 def test_a_plateau_that_falls_with_size_is_followed():

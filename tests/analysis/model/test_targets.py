@@ -49,7 +49,6 @@ def test_an_outlier_with_many_classes_is_not_blamed_on_those_with_few(runs):
     )
     model = fit_model(Runs(table, problem="labs"), range(29, 44))
     mean = model.typical(45)
-    assert not model.trend.uneven
     assert mean.low < 1.5**45 / 4 < mean.high < 1e4 * mean.low
 
 

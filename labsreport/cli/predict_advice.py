@@ -1,0 +1,85 @@
+"""The answers of `labsreport predict` that come from the runs alone: growth rates, and advice on restarts."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from labsreport import analysis
+from labsreport.errors import InsufficientData, abridged
+from labsreport.formats import counted, factor, fixed, p_value
+from labsreport.runs import Runs
+
+Answer = tuple[dict[str, Any], list[str]]  # data for --json, and lines of text
+MOST_LISTED = 20
+
+
+def growth_answer(runs: Runs, model: analysis.Model) -> Answer:
+    """The solver's rates, and each other solver's against it in the form that fits better."""
+    choices: dict[str, Any] = {
+        "statistic": model.trend.statistic,
+        "sizes": model.train,
+        "variable": model.variable,
+    }
+    own = analysis.Groups.of_solver(runs, model.solver, model.variable)
+    rates = {form: analysis.growth_rate(own, form=form, **choices) for form in ("exponential", "polynomial")}
+    lines = [f"Growth of the {model.trend.statistic} {model.variable}, with 95% intervals:"]
+    for form, rate in rates.items():
+        lines.append(
+            f"  if {form:<12} {_rate(rate)}" + ("" if rate.plausible else ", but this form fits poorly")
+        )
+    form = next(fit.name for fit in model.trend.candidates if fit.name in rates)
+    against = {}
+    for other in [solver for solver in runs.solvers if solver != model.solver][:MOST_LISTED]:
+        with suppress(InsufficientData):
+            against[other] = test = analysis.compare_growth(runs, model.solver, other, form, **choices)
+            verdict = "differs" if test.differs else "is not shown to differ"
+            lines.append(f"  {other}: {_rate(test.second)}, which {verdict} (p: {p_value(test.p_value)})")
+    data = {form: asdict(rate) for form, rate in rates.items()}
+    return {"growth": data | {"against": {name: asdict(test) for name, test in against.items()}}}, lines
+
+
+def _rate(rate: analysis.GrowthRate) -> str:
+    if rate.form == "polynomial":
+        return f"n^{fixed(rate.value)} ({fixed(rate.low)} to {fixed(rate.high)})"
+    return f"{factor(rate.value)}^n ({factor(rate.low)} to {factor(rate.high)})"
+
+
+def restarts_answer(advice: analysis.RestartAdvice) -> Answer:
+    unit, where = advice.variable, f" at size {advice.size}" if advice.size else ""
+    if advice.instance_count > 1 or advice.left_out:
+        where += f" over {counted(advice.instance_count, 'instance')}"
+    lines = [f"A success takes {advice.expected.value:.3g} {unit} on average{where}."]
+    if advice.cutoff is None:
+        lines.append(
+            "No restart cutoff gains more than chance would"
+            + (" on all of them." if advice.instances else ".")
+        )
+    else:
+        lines.append(
+            f"Restart after {advice.cutoff:.3g} {unit}: a success then takes "
+            f"{advice.expected_with_cutoff:.3g} {unit}, {advice.gain:.3g} times less."
+        )
+    if advice.left_out:
+        lines.append(f"This does not hold for {abridged(advice.left_out)}, with too few successes to tell.")
+    if advice.instances:
+        lines += ["", *_instance_lines(advice)]
+    lines += ["", f"{'cores':>7}  {unit + ' a core':>20}  speed-up"]
+    lines += [f"{count.cores:>7}  {count.expected:>20.3g}  {count.speedup:>8.1f}" for count in advice.cores]
+    return _advice_data(advice), lines
+
+
+def _instance_lines(advice: analysis.RestartAdvice) -> list[str]:
+    listed = sorted(advice.instances.items(), key=lambda item: -item[1].gain)[:MOST_LISTED]
+    width = max(len("instance"), *(len(name) for name, _ in listed))
+    lines = [f"{'instance':<{width}}  {advice.variable:>12}  {'own cutoff':>10}  {'gain':>6}"]
+    for name, own in listed:
+        cutoff = "none" if own.cutoff is None else f"{own.cutoff:.3g}"
+        lines.append(f"{name:<{width}}  {own.expected.value:>12.3g}  {cutoff:>10}  {own.gain:>6.3g}")
+    if more := len(advice.instances) - len(listed):
+        lines.append(f"and {more:,} more; --instance NAME gives any one, and --json all")
+    return lines
+
+
+def _advice_data(advice: analysis.RestartAdvice) -> dict[str, Any]:
+    data = {key: value for key, value in asdict(advice).items() if key not in ("cutoffs", "costs")}
+    return data | {"instances": {name: _advice_data(own) for name, own in advice.instances.items()}}
