@@ -1,11 +1,23 @@
 """Pure functions from runs to frozen results: no files, no plots, nothing about one problem."""
 
+from labsreport.analysis.comparing.benchmark import (
+    InstanceCurves,
+    PairScatter,
+    Scores,
+    cactus,
+    instances_solved,
+    pair_scatter,
+    par_scores,
+    performance_profile,
+    solver_scores,
+    virtual_best,
+)
 from labsreport.analysis.comparing.compare import compare
 from labsreport.analysis.comparing.comparison import Comparison
 from labsreport.analysis.comparing.friedman import Friedman
 from labsreport.analysis.comparing.kolmogorov import KolmogorovSmirnov, kolmogorov_smirnov
 from labsreport.analysis.comparing.signed_rank import SignedRank, wilcoxon
-from labsreport.analysis.comparing.verdicts import Outcome, Verdict
+from labsreport.analysis.comparing.verdicts import Outcome, SpeedupKind, Verdict
 from labsreport.analysis.description import (
     Description,
     GroupSamples,
@@ -31,7 +43,7 @@ from labsreport.analysis.model.scaling import Scaling, scaling_diagram
 from labsreport.analysis.model.trends import Trend, TrendFit
 from labsreport.analysis.model.validation import BudgetCheck, SizeCheck, Validation
 from labsreport.analysis.quality.classification import Classification, classify
-from labsreport.analysis.quality.equal_effort import Fairness, fairness
+from labsreport.analysis.quality.equal_effort import Budgets, Fairness, fairness
 from labsreport.analysis.quality.gaps import Gaps, GapScale, quality_gaps
 from labsreport.analysis.quality.robustness import Robustness, robustness
 from labsreport.analysis.quality.surface import SuccessProbability, Surface, success_probability
@@ -41,6 +53,7 @@ from labsreport.analysis.sweep import Sweep, find_sweeps
 __all__ = [
     "Budget",
     "BudgetCheck",
+    "Budgets",
     "Classification",
     "Comparison",
     "CoreCount",
@@ -59,10 +72,12 @@ __all__ = [
     "Groups",
     "GrowthDifference",
     "GrowthRate",
+    "InstanceCurves",
     "KolmogorovSmirnov",
     "LeastSquaresTrend",
     "Model",
     "Outcome",
+    "PairScatter",
     "PlainModel",
     "Probability",
     "Quantile",
@@ -70,10 +85,12 @@ __all__ = [
     "Robustness",
     "Sample",
     "Scaling",
+    "Scores",
     "ShapeTrend",
     "SignedRank",
     "SizeCheck",
     "SizeSummary",
+    "SpeedupKind",
     "Steps",
     "SuccessCurve",
     "SuccessProbability",
@@ -84,6 +101,7 @@ __all__ = [
     "TrendFit",
     "Validation",
     "Verdict",
+    "cactus",
     "campaign_cost",
     "classify",
     "compare",
@@ -94,8 +112,12 @@ __all__ = [
     "fit_model",
     "growth_rate",
     "identify_distribution",
+    "instances_solved",
     "kolmogorov_smirnov",
     "least_squares_trends",
+    "pair_scatter",
+    "par_scores",
+    "performance_profile",
     "quality_distribution",
     "quality_gaps",
     "restart_advice",
@@ -103,7 +125,9 @@ __all__ = [
     "run_time_distribution",
     "scaling_diagram",
     "seconds_per_evaluation",
+    "solver_scores",
     "success_probability",
     "summarise_sizes",
+    "virtual_best",
     "wilcoxon",
 ]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from labsreport.analysis.groups import GroupKey, Groups, RunsOrGroups
-from labsreport.analysis.quality.equal_effort import equal_efforts, quality_samples
+from labsreport.analysis.quality.equal_effort import Budgets, equal_efforts, quality_samples
 from labsreport.analysis.quality.gaps import GapScale
 from labsreport.analysis.sample import Sample
 from labsreport.errors import InputError
@@ -29,7 +29,7 @@ class GroupSamples:
     variable: str
     size: int
     scale: GapScale | None
-    budgets: Mapping[int, float]
+    budgets: Budgets
     untargeted: bool = False
 
     @property
@@ -70,7 +70,7 @@ def run_time_distribution(runs: RunsOrGroups, variable: str | None = None) -> Gr
     """
     groups = Groups.of(runs, variable)
     return GroupSamples(
-        groups.times, groups.variable, groups.choose_size(), None, {}, groups.success_is_arbitrary
+        groups.times, groups.variable, groups.choose_size(), None, Budgets(), groups.success_is_arbitrary
     )
 
 
@@ -83,7 +83,7 @@ def quality_distribution(
     """
     groups = Groups.of(runs, variable)
     is_timed = budget is not None or (len(groups.valued) > 1 and not final)
-    budgets = equal_efforts(groups, budget) if is_timed else {}
+    budgets = equal_efforts(groups, budget) if is_timed else Budgets()
     samples = quality_samples(groups, budgets)
     solvers_at = Counter(size for _, size in samples)
     varied = {size for (_, size), sample in samples.items() if sample.spent.any()}

@@ -9,12 +9,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from labsreport.analysis.quality.gaps import Gaps, Progress, progress_of, quality_gaps
-from labsreport.analysis.sample import Rows, Sample
+from labsreport.analysis.sample import Floats, Rows, Sample
 from labsreport.errors import InputError, InsufficientData, abridged
 from labsreport.runs import Runs, require_runs
 
 GroupKey = tuple[str, int]  # a solver and a size
 RunsOrGroups: TypeAlias = "Runs | Groups"
+
+# Exact solvers call a value optimal within about these tolerances, so values this close are the same result.
+RELATIVE_TOLERANCE = 1e-4
+ABSOLUTE_TOLERANCE = 1e-5
+STRAY_SHARE = 0.05  # of the instances, on which results may differ through a solver's fault
 
 
 class Groups:
@@ -30,9 +35,11 @@ class Groups:
         self.runs, self.table, self.solvers = runs, runs.table, runs.solvers
         self.variable = _choose_variable(runs, variable)
         self.sample = Sample(
-            self.table[self.variable].to_numpy(float, na_value=0.0),  # a crash may leave its effort unknown
-            self.table["success"].to_numpy(bool),
-            self.table["status"].isin(["stuck", "error"]).to_numpy(),
+            spent=self.table[self.variable].to_numpy(float, na_value=0.0),  # a crash may leave it unknown
+            success=self.table["success"].to_numpy(bool),
+            never=self.table["status"].isin(["stuck", "error"]).to_numpy(),
+            instance=self.instance,
+            under_way=self.table["under_way"].eq(True).to_numpy(bool) if "under_way" in self.table else None,
         )
         self.sizes = tuple(int(size) for size in np.unique(self.table["size"]))
         found = self.table.groupby(["solver", "size"]).indices
@@ -71,6 +78,16 @@ class Groups:
         return np.asarray(self.table.groupby(["size", "instance"]).ngroup(), np.intp)
 
     @cached_property
+    def limits(self) -> Floats:
+        """Each run's limit, or inf. One on the other kind of effort is converted at the run's own pace."""
+        limits = self.table[f"max_{self.variable}"].to_numpy(float, na_value=np.inf)
+        for other in set(self.runs.variables) - {self.variable}:
+            pace = self.table[self.variable].astype(float) / self.table[other].astype(float)
+            converted = (self.table[f"max_{other}"].astype(float) * pace).to_numpy()
+            limits = np.fmin(limits, np.where(converted > 0, converted, np.inf))
+        return limits
+
+    @cached_property
     def samples(self) -> dict[GroupKey, Sample]:
         """The effort of each solver at each size, whatever the runs' targets."""
         return {key: self.sample[rows] for key, rows in self.rows.items()}
@@ -89,10 +106,14 @@ class Groups:
 
     @property
     def times(self) -> dict[GroupKey, Sample]:
-        """The effort to reach the target, which must be one target for all runs of an instance."""
+        """The effort to reach the target."""
+        self.require_one_target()
+        return self.samples
+
+    def require_one_target(self) -> None:
+        """Times compare only if all runs of an instance have one target."""
         for conflict in self.target_conflicts.values():
             raise InsufficientData(conflict)
-        return self.samples
 
     @cached_property
     def gaps(self) -> Gaps:
@@ -117,11 +138,19 @@ class Groups:
 
     @cached_property
     def success_is_arbitrary(self) -> bool:
-        """Whether success only means that a run ended: no target, no failure, and results that differ."""
+        """Whether success only means that a run ended: no target, no failure, and results that differ.
+
+        Results that nearly agree are one optimum, unless the efforts agree too, as under a budget.
+        """
         if self.table["target"].notna().any() or self.table["status"].isin(["limit", "stuck"]).any():
             return False
         values = self.table["value"].where(self.table["success"]).groupby(self.instance)
-        return bool((values.min() < values.max()).any())
+        least, most = values.min()[values.count() > 1], values.max()[values.count() > 1]
+        efforts = self.table.groupby(self.instance)[list(self.runs.variables)]
+        if (efforts.max() <= efforts.min() * 1.01).all().any():
+            return bool((least < most).any())
+        differ = ~np.isclose(least, most, rtol=RELATIVE_TOLERANCE, atol=ABSOLUTE_TOLERANCE)
+        return bool(differ.sum() > STRAY_SHARE * len(differ))
 
     def choose_size(self, size: int | None = None) -> int:
         """`size`, checked. By default the largest that most solvers ran and half of them mostly solved."""

@@ -1,20 +1,22 @@
 """A group of runs as censored data, and what follows from it without a model.
 
 A run stopped by a limit is censored there. One that was stuck or in error never succeeds, so it stays
-at risk for ever and the success curve keeps its plateau.
+at risk for ever and the success curve keeps its plateau. Runs on one instance share its luck, so where
+three or more instances have repeated runs, every interval is about further instances like them.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
+from scipy import special, stats
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 TAIL = 0.025  # every interval is two-sided at 95%
 Z = float(special.ndtri(1 - TAIL))
+LEAST_INSTANCES = 3  # on fewer, their spread cannot be judged, and a result is about them alone
 NARROW_LEVEL = 0.01  # of the test that runs are less spread than exponential ones
 
 
@@ -56,7 +58,8 @@ class SuccessCurve:
     """The Kaplan-Meier estimate of Pr[success within effort]: a step up at each distinct `effort`.
 
     `low` and `high` are a pointwise 95% band. `end` is the greatest effort that any run spent. The curve is
-    `known_until` that effort if a limit stopped the longest run, and else for ever.
+    `known_until` that effort if a limit stopped the longest run, and else for ever. `first_high` is the top
+    of the band before the first step.
     """
 
     effort: Floats = field(repr=False)
@@ -65,6 +68,7 @@ class SuccessCurve:
     high: Floats = field(repr=False)
     end: float
     known_until: float
+    first_high: float = field(default=0.0, repr=False)
 
     @property
     def steps(self) -> Steps:
@@ -86,6 +90,8 @@ class SuccessCurve:
         """One quantile with its interval. If the curve stays below it, only `low` is finite."""
         value = float(self.quantiles(probability))
         low = min(float(self._reaching(self.high, probability)), self.end, value)
+        if self.first_high >= probability:
+            low = 0.0
         high = max(float(self._reaching(self.low, probability)), value)
         return Quantile(value, low, high, exceeds=self.known_until if np.isinf(value) else np.nan)
 
@@ -97,6 +103,9 @@ class SuccessCurve:
 class Sample:
     """The effort that each run spent, whether it succeeded, and whether it never would.
 
+    Where they are known, `instance` numbers each run's instance, and `under_way` marks the runs of an
+    unfinished campaign that have not ended.
+
     >>> sample = Sample(np.array([1.0, 3.0, 4.0]), np.array([True, True, False]), np.zeros(3, bool))
     >>> sample.rate.value, sample.median.value
     (0.25, 3.0)
@@ -105,11 +114,13 @@ class Sample:
     spent: Floats
     success: NDArray[np.bool_]
     never: NDArray[np.bool_]
+    instance: Rows | None = None
+    under_way: NDArray[np.bool_] | None = None
 
     @classmethod
-    def of_values(cls, values: Floats) -> "Sample":
+    def of_values(cls, values: Floats, instance: Rows | None = None) -> "Sample":
         """Values that no limit has cut, such as δ. An infinite one stands for a run that never gets there."""
-        return cls(values, np.isfinite(values), np.isinf(values))
+        return cls(values, np.isfinite(values), np.isinf(values), instance)
 
     def __repr__(self) -> str:
         return f"<Sample: {self.successes:,} of {len(self):,} runs succeeded>"
@@ -118,7 +129,13 @@ class Sample:
         return len(self.spent)
 
     def __getitem__(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "Sample":
-        return Sample(self.spent[rows], self.success[rows], self.never[rows])
+        return Sample(
+            spent=self.spent[rows],
+            success=self.success[rows],
+            never=self.never[rows],
+            instance=None if self.instance is None else self.instance[rows],
+            under_way=None if self.under_way is None else self.under_way[rows],
+        )
 
     @cached_property
     def successes(self) -> int:
@@ -131,22 +148,55 @@ class Sample:
 
     @property
     def limited(self) -> NDArray[np.bool_]:
-        """Which runs a limit stopped."""
+        """Which runs are censored: a limit stopped them, or they are under way."""
         return ~self.success & ~self.never
+
+    @property
+    def stopped(self) -> NDArray[np.bool_]:
+        """Which runs a limit stopped for good."""
+        return self.limited if self.under_way is None else self.limited & ~self.under_way
 
     @property
     def horizon(self) -> float:
         """The least effort at which a limit stopped a run. Up to it, every run's state is known."""
-        return float(self.spent[self.limited].min(initial=np.inf))
+        return float(self.spent[self.stopped].min(initial=np.inf))
 
-    def success_times(self, until: float = np.inf) -> Floats:
+    def success_times(self, until: float | Floats = np.inf) -> Floats:
         """Each run's effort to succeed, or inf if it had not succeeded by `until`."""
         return np.where(self.success & (self.spent <= until), self.spent, np.inf)
 
     def cut_at(self, limit: float) -> "Sample":
         """The same runs, had they been stopped at `limit`."""
         in_time = self.spent <= limit
-        return Sample(np.minimum(self.spent, limit), self.success & in_time, self.never & in_time)
+        return replace(
+            self,
+            spent=np.minimum(self.spent, limit),
+            success=self.success & in_time,
+            never=self.never & in_time,
+        )
+
+    @cached_property
+    def clusters(self) -> Rows | None:
+        """Each run's instance, numbered from 0, if there are enough instances and some run is a repeat."""
+        if self.instance is None:
+            return None
+        found, number = np.unique(self.instance, return_inverse=True)
+        return number if LEAST_INSTANCES <= len(found) < len(self) else None
+
+    @cached_property
+    def design_effect(self) -> float:
+        """How many runs are worth one independent run, judged by how their ranks cluster by instance.
+
+        It includes the doubt about a spread measured on few instances (Korn and Graubard, 1998).
+        """
+        if self.clusters is None:
+            return 1.0
+        ranks = stats.rankdata(self.success_times()) - (len(self) + 1) / 2
+        totals = np.bincount(self.clusters, ranks)
+        inflation = (
+            len(totals) * totals.var(ddof=1) / (ranks @ ranks) if ranks.any() else len(self) / len(totals)
+        )
+        return float(max(inflation, 1.0) * student_factor(len(totals)))
 
     @cached_property
     def curve(self) -> SuccessCurve:
@@ -155,10 +205,19 @@ class Sample:
         at_risk = len(self) - np.searchsorted(np.sort(self.times), effort)
         # Without censoring it is a plain share, which a product would only round.
         share = 1 - np.cumprod(1 - events / at_risk) if self.limited.any() else events.cumsum() / len(self)
-        low, high = wilson_interval(share, at_risk / (1 - np.append(0.0, share)[:-1]))
+        effective_runs = at_risk / (1 - np.append(0.0, share)[:-1]) / self.design_effect
+        low, high = wilson_interval(share, effective_runs)
         longest = float(self.times.max(initial=0))
         known_until = longest if self.limited[self.times == longest].any() else np.inf
-        return SuccessCurve(effort, share, low, high, float(self.spent.max(initial=0)), known_until)
+        return SuccessCurve(
+            effort=effort,
+            probability=share,
+            low=low,
+            high=high,
+            end=float(self.spent.max(initial=0)),
+            known_until=known_until,
+            first_high=float(wilson_interval(0, effective_runs[:1])[1].max(initial=0)),
+        )
 
     @property
     def median(self) -> Quantile:
@@ -167,13 +226,24 @@ class Sample:
     @property
     def influence(self) -> Floats:
         """Each run's pull on the logarithm of the effort per success (the delta method)."""
-        return self.spent / self.spent.sum() - self.success / self.successes
+        return np.asarray(self.spent / self.spent.sum() - self.success / self.successes)
 
     @cached_property
     def log_mean_variance(self) -> float:
-        """The sampling variance of the logarithm of `mean`, for a sample with a success.
+        """The sampling variance of the logarithm of `mean`, for a sample with a success."""
+        if self.clusters is None or not self.spent.any():
+            return self._variance_over_runs()
+        totals = np.bincount(self.clusters, self.influence)
+        count = len(totals)
+        # A few instances seldom hold the hard ones that carry a mean; Cox's lognormal formula allows for it.
+        spent, successes = (np.bincount(self.clusters, values) for values in (self.spent, self.success))
+        spread = np.log(spent[spent > 0] / np.maximum(successes[spent > 0], 1)).var() * count / (count - 1)
+        lognormal = spread / count + spread**2 / (2 * (count - 1))
+        measured = max(count * totals.var(ddof=1), lognormal) * student_factor(count)
+        return max(float(measured), self._variance_over_runs())
 
-        It is 1/successes for exponential runs. A spread measured on few runs is often too small, so that
+    def _variance_over_runs(self) -> float:
+        """It is 1/successes for exponential runs. A spread measured on few runs is often too small, so that
         is kept unless the runs are more spread, or clearly less.
         """
         exponential = 1 / self.successes
@@ -183,7 +253,7 @@ class Sample:
         shape = (min(self.successes + 1, len(self)) - 1) / 4  # of measured/exponential, which is near gamma
         if special.gammainc(shape, shape * measured / exponential) >= NARROW_LEVEL:
             return max(measured, exponential)
-        return measured * (float(special.stdtrit(len(self) - 1, 1 - TAIL)) / Z) ** 2
+        return measured * float(student_factor(len(self)))
 
     @cached_property
     def rate(self) -> Estimate:
@@ -211,6 +281,11 @@ class Sample:
         It is inf, with a finite lower bound, if no run succeeded.
         """
         return self.rate.inverse()
+
+
+def student_factor(count: ArrayLike) -> Floats:
+    """What a variance measured on `count` values is multiplied by, for a normal interval to be Student's."""
+    return np.asarray((special.stdtrit(np.asarray(count) - 1, 1 - TAIL) / Z) ** 2)
 
 
 def wilson_interval(share: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:

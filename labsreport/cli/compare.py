@@ -10,8 +10,11 @@ from labsreport.cli.output import show
 from labsreport.errors import InputError
 
 if TYPE_CHECKING:
-    from labsreport.analysis import Comparison
+    from labsreport.analysis import Comparison, Scores
     from labsreport.runs import Runs
+
+WIDTH = 100
+MOST_PAIRS = 45  # ten solvers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--solvers", nargs="+", default=[], metavar="NAME", help="two or more (default: all)")
     parser.add_argument("--sizes", type=size_list, metavar="LIST", help="only these sizes, as in 29-43,48")
     parser.add_argument(
-        "--on", choices=["time", "quality"], help="default: time to the target, if any run reached one"
+        "--on", choices=["time", "quality"], help="default: time to the target, if the runs reach one"
     )
     parser.add_argument(
         "--variable", choices=["seconds", "evaluations"], help="the effort (default: seconds, if known)"
@@ -30,18 +33,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     # Imported here, so that --help need not wait for SciPy.
-    from labsreport.analysis import compare
+    from labsreport.analysis import Groups, compare
+    from labsreport.analysis.comparing.benchmark import scores_beside
 
     runs = load_runs(args).select(sizes=args.sizes)
     if args.sizes and not len(runs):
         raise InputError("there are no runs of those sizes; leave out --sizes or name others")
-    result = compare(
-        runs, *args.solvers, on=args.on, variable=args.variable, budget=args.budget, level=args.level
-    )
-    show(args, _data(result, runs), "" if args.json else _text(result, runs))
+    groups = Groups(runs.select(args.solvers or None), args.variable)
+    result = compare(groups, *args.solvers, on=args.on, budget=args.budget, level=args.level)
+    scores = scores_beside(result, groups)
+    if args.json:
+        show(args, _data(result, scores, runs), "")
+    else:
+        show(args, None, _text(result, scores, runs))
 
 
-def _data(result: "Comparison", runs: "Runs") -> dict[str, Any]:
+def _data(result: "Comparison", scores: "Scores | None", runs: "Runs") -> dict[str, Any]:
     rows = result.table.astype(object).where(result.table.notna(), None).to_dict("records")
     return {
         **{
@@ -49,32 +56,42 @@ def _data(result: "Comparison", runs: "Runs") -> dict[str, Any]:
             for name in ("winner", "solvers", "on", "variable", "level", "budgets")
         },
         "notes": [*runs.notes, *result.notes],
-        "winner_by_size": {size: result.winner_at(size) for size in result.sizes},
+        "winner_by_size": {size: result.winner_at(size) for size in result.sizes if runs.has_sizes},
         "delta": result.scale and asdict(result.scale),
         "friedman": result.friedman and asdict(result.friedman),
+        "scores": scores and asdict(scores) | {"table": scores.table.to_dict("records")},
         "overall": rows[: len(result.overall)],
         "by_size": rows[len(result.overall) :],
     }
 
 
-def _text(result: "Comparison", runs: "Runs") -> str:
+def _text(result: "Comparison", scores: "Scores | None", runs: "Runs") -> str:
     import pandas as pd
 
-    from labsreport.report.sections import verdict_text
+    from labsreport.report.sections import benchmark, verdict_tables, verdict_text
 
     problem = runs.problem
-    paragraphs = [verdict_text.headline(result, problem), *result.notes]
-    tables = [verdict_text.pairs_table(result)]
-    if len(result.sizes) > 1:
-        paragraphs.append(verdict_text.sizes_sentence(result, problem))
-        tables += [verdict_text.sizes_table(result, problem)] if len(result.solvers) == 2 else []
-    paragraphs += [
+    paragraphs = [
+        verdict_text.headline(result, problem),
+        *result.notes,
+        verdict_text.sizes_sentence(result, problem),
+        verdict_text.scope_sentence(result, problem),
         verdict_text.friedman_sentence(result),
-        verdict_text.dominance_sentence(result, problem),
+        verdict_text.dominance_sentences(result),
         verdict_text.details(result, problem),
+        benchmark.orders_sentence(scores, result) if scores else "",
     ]
-    blocks = [textwrap.fill(paragraph, 100, break_on_hyphens=False) for paragraph in paragraphs if paragraph]
-    for table in tables:
+    tables = [
+        verdict_tables.pairs_table(result, MOST_PAIRS),
+        verdict_tables.sizes_table(result, problem),
+        benchmark.scores_table(scores) if scores else None,
+    ]
+    blocks = [
+        textwrap.fill(paragraph, WIDTH, break_on_hyphens=False) for paragraph in paragraphs if paragraph
+    ]
+    for table in filter(None, tables):
         cells = pd.DataFrame({column.heading: column.cells(table.data) for column in table.columns})
-        blocks.append(f"{textwrap.fill(str(table.caption), 100)}\n{cells.to_string(index=False)}")
+        blocks.append(f"{textwrap.fill(str(table.caption), WIDTH)}\n{cells.to_string(index=False)}")
+    if len(result.overall) > MOST_PAIRS:
+        blocks.append(f"--json gives all {len(result.overall):,} pairs, and --solvers those that you name.")
     return "\n\n".join(blocks)

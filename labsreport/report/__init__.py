@@ -1,10 +1,17 @@
 """Figures, tables and their rendering as HTML and LaTeX. The statistics come from `labsreport.analysis`."""
 
 from labsreport.report.build import write_report
+from labsreport.report.plots.benchmark import (
+    plot_cactus,
+    plot_pair_scatter,
+    plot_performance_profile,
+    plot_scores,
+)
 from labsreport.report.plots.comparing import (
     plot_comparison,
     plot_dominance,
     plot_kolmogorov_smirnov,
+    plot_pairs,
     plot_signed_ranks,
     plot_winners,
 )
@@ -24,6 +31,7 @@ __all__ = [
     "plot_autocorrelation",
     "plot_backtest",
     "plot_boxes",
+    "plot_cactus",
     "plot_classification",
     "plot_comparison",
     "plot_distribution",
@@ -31,12 +39,16 @@ __all__ = [
     "plot_fairness",
     "plot_histogram",
     "plot_kolmogorov_smirnov",
+    "plot_pair_scatter",
+    "plot_pairs",
+    "plot_performance_profile",
     "plot_qq",
     "plot_qrtd",
     "plot_rates",
     "plot_restarts",
     "plot_robustness",
     "plot_scaling",
+    "plot_scores",
     "plot_signed_ranks",
     "plot_sqt",
     "plot_survival",

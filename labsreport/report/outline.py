@@ -9,9 +9,11 @@ from labsreport.report.document import Bullets, Section
 from labsreport.report.results import Results
 from labsreport.report.sections import (
     as3d,
+    benchmark,
     comparing,
     description,
     distribution,
+    further_tests,
     growth,
     method,
     opening,
@@ -43,11 +45,12 @@ TOPICS = (
     Topic("question", "the question", opening.question_section, appendix=False),
     Topic("sweep", "the swept setting", sweep.sweep_section, appendix=False),
     Topic("verdict", "which solver is better", comparing.verdict_section, appendix=False, rivals=True),
+    Topic("benchmark", "instances solved", benchmark.benchmark_section, appendix=False, rivals=True),
     Topic("method", "predictions", method.method_section, appendix=False),
     Topic("validation", "a check of the predictions", validation.validation_section, appendix=False),
     Topic("published", "the published figures", published.published_section, appendix=False, problem="labs"),
     Topic("planning", "budgets", planning.planning_section, appendix=False),
-    Topic("tests", "further tests", comparing.tests_section, rivals=True),
+    Topic("tests", "further tests", further_tests.tests_section, rivals=True),
     Topic("times", "run times", description.times_section),
     Topic("rates", "rates of success", as3d.rates_section),
     Topic("distribution", "the distribution of run times", distribution.distribution_section),
@@ -65,7 +68,7 @@ TOPICS = (
 )
 SECTION_NAMES = (ANSWERS, *(topic.name for topic in TOPICS))
 # Of the first page: what a reader came for leads.
-_ANSWER_ORDER = ("sweep", "verdict", "planning", "validation", "growth")
+_ANSWER_ORDER = ("sweep", "verdict", "benchmark", "planning", "validation", "growth")
 
 
 def write_sections(results: Results, wanted: Collection[str]) -> tuple[list[Section], list[Section]]:

@@ -1,14 +1,14 @@
 """Efforts, δ and lists of solvers in words, the same in every section."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from labsreport.analysis import GapScale
-from labsreport.formats import MISSING, counted, exact, listing, number, p_value
+from labsreport.analysis import Budgets, GapScale
+from labsreport.formats import MISSING, counted, exact, fixed, listing, number, p_value, span
 from labsreport.runs import Runs
 from labsreport.runs.problem import Problem
 
@@ -60,13 +60,16 @@ def gap_definition(scale: GapScale) -> str:
     return f"Quality is the relative difference δ = ({difference})/|best|, {where}."
 
 
-def quality_moment(budgets: Mapping[int, float], size: int, variable: str) -> str:
-    return f"after {effort(budgets[size], variable)}" if budgets else "at the end of the runs"
+def quality_moment(budgets: Budgets, size: int, variable: str) -> str:
+    if not budgets:
+        return "at the end of the runs"
+    return f"after {span([budgets.least[size], budgets[size]], partial(effort, variable=variable))}"
 
 
-def budget_range(budgets: Mapping[int, float], variable: str, problem: Problem) -> str:
-    low, high = (effort(extreme(budgets.values()), variable) for extreme in (min, max))
-    return low if low == high else f"{low} to {high}, depending on the {problem.size_noun}"
+def budget_range(budgets: Budgets, variable: str, problem: Problem) -> str:
+    low, high = effort(min(budgets.least.values()), variable), effort(max(budgets.values()), variable)
+    cause = problem.size_noun if budgets.least == budgets else "instance"
+    return low if low == high else f"{low} to {high}, depending on the {cause}"
 
 
 def measured(value: float) -> str:
@@ -77,6 +80,11 @@ def measured(value: float) -> str:
 def quantile(value: float, exceeds: float) -> str:
     """A quantile that the runs may not reach: then a bound, or ∞ if they never would."""
     return f">{measured(exceeds)}" if math.isinf(value) and math.isfinite(exceeds) else measured(value)
+
+
+def solved_count(count: float) -> str:
+    """A number of instances solved, which is a mean if runs were repeated."""
+    return exact(round(count)) if abs(count - round(count)) < 1e-9 else fixed(count, 2 if count < 20 else 1)
 
 
 def p_equals(p: float) -> str:

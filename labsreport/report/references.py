@@ -14,6 +14,8 @@ WORKS = {
     "profiles. Mathematical Programming 91, 201–213, 2002.",
     "friedman": "M. Friedman. The use of ranks to avoid the assumption of normality implicit in the "
     "analysis of variance. Journal of the American Statistical Association 32(200), 675–701, 1937.",
+    "hartung-knapp": "J. Hartung and G. Knapp. On tests of the overall treatment effect in meta-analysis "
+    "with normally distributed responses. Statistics in Medicine 20(12), 1771–1782, 2001.",
     "holm": "S. Holm. A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
     "Statistics 6(2), 65–70, 1979.",
     "hoos-stutzle": "H. H. Hoos and T. Stützle. Stochastic Local Search: Foundations and Applications. "

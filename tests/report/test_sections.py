@@ -70,7 +70,7 @@ def test_fixed_budget_runs_are_reported_on_quality():
     runs = traced_runs(2, 1)
     table = runs.table.assign(target=5, best_known=5, success=False, status="limit", seconds=0.002)
     text = words(build_document(Runs(table, runs.traces)))
-    assert "No run reached a target, so there is no verdict on time." in text
+    assert "No run reached a target, so the verdict is on quality." in text
     assert "no run has δ = 0, and the median δ is 100%" in text
 
 

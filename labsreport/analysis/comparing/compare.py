@@ -6,23 +6,21 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
+from labsreport.analysis.comparing.compared_runs import ComparedRuns
 from labsreport.analysis.comparing.comparison import Comparison, sole_winner
 from labsreport.analysis.comparing.friedman import Friedman, friedman
-from labsreport.analysis.comparing.paired_runs import PairedRuns
-from labsreport.analysis.comparing.speedup import independent_speedup
-from labsreport.analysis.comparing.verdicts import Outcome, Verdict, decide, weigh
+from labsreport.analysis.comparing.verdicts import Outcome, Verdict, decide
+from labsreport.analysis.comparing.weighing import weigh
 from labsreport.analysis.groups import Groups, RunsOrGroups
-from labsreport.analysis.quality.equal_effort import equal_efforts, quality_samples
-from labsreport.analysis.sample import Rows, Sample
+from labsreport.analysis.quality.equal_effort import Budgets, deltas_at, equal_efforts
+from labsreport.analysis.sample import Floats
 from labsreport.errors import InputError, InsufficientData, positive_number
 from labsreport.runs import Runs, require_runs
 
 MAX_SOLVERS = 50  # every pair is tested, so the work grows with the square
 EFFORT_TOLERANCE = 1.1
-
-PairsBySize = dict[tuple[str, str], dict[int, PairedRuns]]
+LEAST_SUCCESSES = 6  # fewer cannot give a verdict on time, even if all are one solver's
 
 
 def compare(
@@ -35,10 +33,11 @@ def compare(
 ) -> Comparison:
     """Test which of two or more solvers (default: all) is better.
 
-    They are compared `on` "time" to reach the target or, if no run reached one, on "quality" at equal
-    effort, which `budget` may set. Effort is in seconds where the runs have them, unless `variable` is
-    "evaluations". `level` bounds the chance of any false verdict in a family of tests.
+    They are compared `on` "time" to reach the target or, if there is none or hardly a run reached it, on
+    "quality" at equal effort, which `budget` may set. Effort is in seconds where the runs have them,
+    unless `variable` is "evaluations". `level` bounds the chance of any false verdict in a family of tests.
 
+    >>> import pandas as pd
     >>> table = pd.DataFrame({"solver": ["a"] * 6 + ["b"] * 6, "size": 20, "seconds": range(1, 13)})
     >>> result = compare(Runs(table))
     >>> result.winner, result.pair("a", "b").test, round(result.pair("a", "b").speedup.value, 2)
@@ -50,31 +49,32 @@ def compare(
     names = _names(every, solvers)
     chosen = every.select(names)
     groups = Groups.of(runs if chosen is every else chosen, variable)
-    is_chosen = on is None and budget is None
-    on = _criterion(groups, on, budget)
-    budgets = equal_efforts(groups, budget) if on == "quality" else {}
-    pairings, notes = _paired_runs(groups, names, on, budgets)
-    if is_chosen and on == "quality":
-        why = (
-            "The runs have no target and their results differ"
-            if groups.sample.successes
-            else "No run reached a target"
-        )
-        notes = (f"{why}, so there is no verdict on time.", *notes)
+    on, reasons = _criterion(groups, on, budget)
+    budgets = equal_efforts(groups, budget) if on == "quality" else Budgets()
+    compared = (
+        ComparedRuns.of_times(groups)
+        if on == "time"
+        else ComparedRuns.of_deltas(groups, deltas_at(groups, budgets))
+    )
+    efforts = ComparedRuns.of_whole_runs(groups) if on == "quality" and not budgets else None
 
-    def least_pairs(tests: int) -> float:
-        """With fewer instances Wilcoxon's test could not reach the level, however clear the result."""
-        return math.log2(2 * tests / level) if groups.table["instance"].nunique() > 1 else math.inf
-
-    sized = [(pair, size, pairing) for pair, at in pairings.items() for size, pairing in at.items()]
-    enough = least_pairs(max(1, len(sized)))
-    by_size = decide([weigh(*pair, size, [pairing], enough) for pair, size, pairing in sized], level)
-    enough = least_pairs(len(pairings))
-    overall = decide([weigh(*pair, None, list(at.values()), enough) for pair, at in pairings.items()], level)
-    if on == "quality" and not budgets:
-        by_size, overall = (
-            [_if_fair(groups, verdict) for verdict in family] for family in (by_size, overall)
-        )
+    # With fewer instances than these, Wilcoxon's test could not reach the level, however clear the result.
+    pairs = list(combinations(names, 2))
+    least_overall = math.log2(2 * len(pairs) / level)
+    least_by_size = least_overall + math.log2(max(compared.testable_sizes, 1))
+    overall, by_size, leads = [], [], []
+    for pair_names in pairs:
+        pair = compared.pair(*pair_names)
+        own = weigh(pair, pair_names, by_size=True, least_ranked=least_by_size)
+        by_size += own
+        if own and len(groups.sizes) == 1:
+            overall.append(replace(own[0], size=None, results=None))
+        else:
+            overall += weigh(pair, pair_names, by_size=False, least_ranked=least_overall)
+        leads.append(np.where(pair.shared, pair.effects - 0.5, np.nan))
+    overall, by_size = decide(overall, level), decide(by_size, level)
+    if efforts is not None:
+        overall, by_size = _if_fair(efforts, overall), _if_fair(efforts, by_size)
     victories = {(v.first, v.second, v.winner) for v in by_size}
     overall = [
         replace(v, outcome=Outcome.DEPENDS_ON_SIZE, winner=None)
@@ -91,10 +91,10 @@ def compare(
         level=level,
         overall=_in_order(overall, ranking),
         by_size=_in_order(by_size, ranking),
-        friedman=_friedman(names, pairings),
+        friedman=_friedman(names, np.array(leads).T),
         budgets=budgets,
         scale=groups.gaps.scale if on == "quality" else None,
-        notes=notes,
+        notes=(*reasons, *compared.notes),
     )
 
 
@@ -114,71 +114,49 @@ def _names(runs: Runs, solvers: Sequence[str]) -> tuple[str, ...]:
     return names
 
 
-def _criterion(groups: Groups, on: str | None, budget: float | None) -> str:
+def _criterion(groups: Groups, on: str | None, budget: float | None) -> tuple[str, list[str]]:
+    """The question to ask, and why, if that needs saying."""
     if on not in (None, "time", "quality"):
         raise InputError(f"solvers are compared on 'time' or on 'quality', not on {on!r}")
     if on == "time" and budget is not None:
         raise InputError("a budget is for comparing quality; leave it out to compare time")
-    if on is None:
-        all_valued = groups.table["value"].notna().groupby(groups.table["solver"]).any().all()
-        timed = groups.sample.successes and not groups.success_is_arbitrary
-        on = "time" if budget is None and (timed or not all_valued) else "quality"
-    if on == "quality" and (lacking := set(groups.solvers) - set(groups.valued)):
-        raise InsufficientData(f"{min(lacking)!r} has no values, so its quality is unknown; leave it out")
-    return on
+    if on == "quality" or budget is not None:
+        if lacking := set(groups.solvers) - set(groups.valued):
+            raise InsufficientData(f"{min(lacking)!r} has no values, so its quality is unknown; leave it out")
+        return "quality", []
+    table, successes = groups.table, groups.sample.successes
+    has_value = np.isfinite(table["value"]) & (table["status"] != "error")
+    if on == "time" or not has_value.groupby(table["solver"]).any().all():
+        return "time", []
+    if groups.success_is_arbitrary:
+        reason = "The runs have no target and their results differ"
+    elif successes < min(LEAST_SUCCESSES, (has_value & ~table["success"]).sum() / 3):
+        reason = (
+            f"Only {successes} of {len(table):,} runs reached a target"
+            if successes
+            else "No run reached a target"
+        )
+    else:
+        return "time", []
+    return "quality", [f"{reason}, so the verdict is on quality."]
 
 
-def _paired_runs(
-    groups: Groups, names: Sequence[str], on: str, budgets: dict[int, float]
-) -> tuple[PairsBySize, tuple[str, ...]]:
-    samples = groups.times if on == "time" else quality_samples(groups, budgets)
-    instances, pooled = _instances(groups)
-    pairings: PairsBySize = {pair: {} for pair in combinations(names, 2)}
-    unmatched = False
-    for pair, at in pairings.items():
-        for size in groups.sizes:
-            cells = [(solver, size) for solver in pair]
-            if all(cell in samples for cell in cells):
-                own = [instances[groups.rows[cell]] for cell in cells]
-                pairing = PairedRuns([samples[cell] for cell in cells], own, on == "time")
-                unmatched |= int(np.sum(pairing.counts)) < sum(map(len, own))
-                if len(pairing.instances):
-                    at[size] = pairing
-            else:
-                unmatched |= any(cell in samples for cell in cells)
-    notes = {
-        "Each pair of solvers is compared only on the sizes and instances that both ran.": unmatched,
-        "Where solvers ran different instances of a size, all count as drawn from one population.": pooled,
-    }
-    return pairings, tuple(note for note, applies in notes.items() if applies)
-
-
-def _instances(groups: Groups) -> tuple[Rows, bool]:
-    """Each run's instance. Where solvers mostly ran different instances of a size, all count as one."""
-    table = groups.table
-    shared = table["solver"].groupby(groups.instance).transform("nunique") > 1
-    best_share = shared.groupby([table["size"], table["solver"]]).mean().groupby("size").max()
-    contested = table.groupby("size")["solver"].nunique() > 1
-    pooled = table["size"].map((best_share < 0.5) & contested).to_numpy(bool)
-    first_of_size = pd.Series(groups.instance).groupby(table["size"]).transform("min").to_numpy()
-    return np.where(pooled, first_of_size, groups.instance), bool(pooled.any())
-
-
-def _if_fair(groups: Groups, verdict: Verdict) -> Verdict:
+def _if_fair(efforts: ComparedRuns, verdicts: Sequence[Verdict]) -> list[Verdict]:
     """Without traces, final results decide only if the better solver did not take clearly longer."""
-    if verdict.winner is None:
-        return verdict
-    whole = Sample(
-        groups.sample.spent, np.ones_like(groups.sample.success), np.zeros_like(groups.sample.never)
-    )
-    sizes = groups.sizes if verdict.size is None else [verdict.size]
-    cells = [((verdict.rival_of(verdict.winner), size), (verdict.winner, size)) for size in sizes]
-    rows = [(groups.rows[a], groups.rows[b]) for a, b in cells if a in groups.rows and b in groups.rows]
-    longer = independent_speedup([(whole[loser], whole[winner]) for loser, winner in rows])
-    by_chance = longer is not None and 0 < longer.low <= 1
-    if longer is None or longer.value <= EFFORT_TOLERANCE or by_chance:
-        return verdict
-    return replace(verdict, outcome=Outcome.UNEQUAL_EFFORT, winner=None)
+    slower = set()
+    for names, by_size in {
+        ((v.rival_of(v.winner), v.winner), v.size is not None) for v in verdicts if v.winner
+    }:
+        for timing in weigh(efforts.pair(*names), names, by_size=by_size, least_ranked=math.inf):
+            longer = timing.speedup
+            if longer is not None and longer.value > EFFORT_TOLERANCE and not 0 < longer.low <= 1:
+                slower.add((*names, timing.size))
+    return [
+        replace(v, outcome=Outcome.UNEQUAL_EFFORT, winner=None)
+        if v.winner is not None and (v.rival_of(v.winner), v.winner, v.size) in slower
+        else v
+        for v in verdicts
+    ]
 
 
 def _ranking(names: Sequence[str], overall: Sequence[Verdict]) -> tuple[str, ...]:
@@ -191,24 +169,20 @@ def _ranking(names: Sequence[str], overall: Sequence[Verdict]) -> tuple[str, ...
 
 
 def _in_order(verdicts: Sequence[Verdict], ranking: Sequence[str]) -> tuple[Verdict, ...]:
-    turned = (
-        verdict.seen_from(min(verdict.first, verdict.second, key=ranking.index)) for verdict in verdicts
-    )
-    return tuple(
-        sorted(turned, key=lambda verdict: (ranking.index(verdict.first), ranking.index(verdict.second)))
-    )
+    place = {solver: index for index, solver in enumerate(ranking)}
+    turned = (v if place[v.first] < place[v.second] else v.seen_from(v.second) for v in verdicts)
+    return tuple(sorted(turned, key=lambda verdict: (place[verdict.first], place[verdict.second])))
 
 
-def _friedman(names: Sequence[str], pairings: PairsBySize) -> Friedman | None:
-    """On each instance that all ran and that tells two apart, solvers rank by their chances of winning."""
-    if len(names) < 3 or not all(pairings.values()):
+def _friedman(names: Sequence[str], leads: Floats) -> Friedman | None:
+    """On each instance that all ran and that tells two apart, solvers rank by their chances of winning.
+
+    `leads` has a row an instance and a column a pair of solvers.
+    """
+    leads = leads[~np.isnan(leads).any(axis=1) & leads.any(axis=1)]
+    if len(names) < 3 or len(leads) < 2:
         return None
-
-    def column(at: dict[int, PairedRuns]) -> "pd.Series[float]":
-        index = np.concatenate([pairing.instances for pairing in at.values()])
-        return pd.Series(np.concatenate([pairing.effects for pairing in at.values()]) - 0.5, index)
-
-    leads = pd.concat([column(at) for at in pairings.values()], axis=1, join="inner").to_numpy()
-    leads = leads[leads.any(axis=1)]
-    sides = np.array([[(name == second) - (name == first) for name in names] for first, second in pairings])
-    return friedman(names, (leads @ sides).round(12)) if len(leads) > 1 else None
+    sides = [
+        [(name == second) - (name == first) for name in names] for first, second in combinations(names, 2)
+    ]
+    return friedman(names, (leads @ np.array(sides)).round(12))

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,10 +10,10 @@ from typing import Any
 import pandas as pd
 
 from labsreport.analysis.comparing.friedman import Friedman
-from labsreport.analysis.comparing.two_sample import holm
-from labsreport.analysis.comparing.verdicts import Verdict
+from labsreport.analysis.comparing.verdicts import SIGNED_RANK, Verdict, holm
+from labsreport.analysis.quality.equal_effort import Budgets
 from labsreport.analysis.quality.gaps import GapScale
-from labsreport.errors import InputError
+from labsreport.errors import InputError, abridged
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,21 +38,33 @@ class Comparison:
     overall: tuple[Verdict, ...]
     by_size: tuple[Verdict, ...]
     friedman: Friedman | None
-    budgets: Mapping[int, float]
+    budgets: Budgets
     scale: GapScale | None
     notes: tuple[str, ...]
 
     def __repr__(self) -> str:
-        return f"<Comparison of {', '.join(self.solvers)} on {self.on}: winner {self.winner!r}>"
+        return f"<Comparison of {abridged(self.solvers)} on {self.on}: winner {self.winner!r}>"
 
     @property
     def sizes(self) -> list[int]:
         """The sizes at which at least two solvers ran."""
-        return sorted({verdict.size for verdict in self.by_size if verdict.size is not None})
+        return sorted(size for size in self._verdicts if size is not None)
+
+    @property
+    def tested_sizes(self) -> list[int]:
+        """The sizes that have more to go on than one run of each solver."""
+        return [size for size in self.sizes if any(v.is_testable for v in self._verdicts[size])]
+
+    @cached_property
+    def _verdicts(self) -> dict[int | None, list[Verdict]]:
+        found: dict[int | None, list[Verdict]] = {}
+        for verdict in self.overall + self.by_size:
+            found.setdefault(verdict.size, []).append(verdict)
+        return found
 
     def verdicts(self, size: int | None = None) -> list[Verdict]:
         """Each pair's verdict at `size`, or overall."""
-        return list(self.overall) if size is None else [v for v in self.by_size if v.size == size]
+        return list(self._verdicts.get(size, ()))
 
     def pair(self, first: str, second: str, size: int | None = None) -> Verdict:
         """The verdict on two solvers, with the effect and the speed-up of `first` over `second`."""
@@ -83,6 +95,8 @@ class Comparison:
         ):
             tested = table[f"{name}_p"].notna() & family
             table.loc[tested, f"{name}_adjusted_p"] = holm(table[f"{name}_p"][tested].tolist())
+        is_verdict = table["test"] == SIGNED_RANK
+        table.loc[is_verdict, "signed_rank_adjusted_p"] = table["adjusted_p"]
         return table.astype({"size": "Int64"})
 
 
@@ -101,6 +115,12 @@ def _row(verdict: Verdict) -> dict[str, Any]:
         "outcome": verdict.outcome.value,
         **fields("", verdict, "p", "adjusted_p", "effect"),
         **fields("speedup_", verdict.speedup, "value", "low", "high"),
+        "speedup_kind": verdict.speedup_kind and verdict.speedup_kind.value,
+        "instances": verdict.instances,
+        "first_solved": verdict.solved[0],
+        "second_solved": verdict.solved[1],
+        "first_better_on": verdict.better_on[0],
+        "second_better_on": verdict.better_on[1],
         **fields("signed_rank_", verdict.signed_rank, "pairs", "zeros", "w_plus", "w_minus", "p"),
         **fields("ks_", verdict.ks, "distance", "p"),
         "strictly_dominant": verdict.strictly_dominant,

@@ -1,9 +1,10 @@
 """The two-sample Kolmogorov-Smirnov test, with a p-value that stays exact under heavy ties."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import stats
 
 from labsreport.errors import InputError
@@ -39,20 +40,21 @@ def kolmogorov_smirnov(first: ArrayLike, second: ArrayLike) -> KolmogorovSmirnov
     widest = int(np.abs(gaps).max())
     if widest == 0:
         p = 1.0
-    elif len(values) < m + n <= MAX_TIED_SAMPLE and len(values) <= MAX_DISTINCT:
-        p = _share_of_splits(ties, m, widest)
+    elif m + n <= MAX_TIED_SAMPLE and len(values) <= MAX_DISTINCT:
+        p = _share_of_splits(tuple(ties.tolist()), m, widest)
     else:
         is_quick = m * n <= 1_000_000
         p = float(stats.ks_2samp(codes[:m], codes[m:], method="exact" if is_quick else "asymp").pvalue)
     return KolmogorovSmirnov(widest / (m * n), float(values[np.abs(gaps).argmax()]), p)
 
 
-def _share_of_splits(ties: NDArray[np.intp], m: int, widest: int) -> float:
+@lru_cache(10_000)  # small samples at many sizes repeat few cases
+def _share_of_splits(tied_counts: tuple[int, ...], m: int, widest: int) -> float:
     """Of all ways to give `m` of the pooled values to the first sample, the share with a gap this wide.
 
     A coin sends each value to one sample or the other; the result is conditioned on the first getting `m`.
     """
-    total = int(ties.sum())
+    ties, total = np.array(tied_counts), sum(tied_counts)
     counts = np.concatenate([np.arange(tied + 1) for tied in ties])
     tosses = np.split(stats.binom.pmf(counts, ties.repeat(ties + 1), m / total), (ties + 1).cumsum()[:-1])
     narrow, wide = np.ones(1), np.zeros(1)  # by how many values the first sample has so far

@@ -1,123 +1,158 @@
-"""Two solvers' runs at one size, set against each other instance by instance."""
+"""Two solvers' runs, set against each other instance by instance.
 
-from collections.abc import Sequence
+A limit belongs to an instance and a solver, so each instance is cut at the lower of the pair's own two.
+"""
+
+import math
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from labsreport.analysis.comparing.kolmogorov import KolmogorovSmirnov, kolmogorov_smirnov
-from labsreport.analysis.comparing.two_sample import RankTest, log_rank, rank_sum
-from labsreport.analysis.sample import Floats, Rows, Sample
+from labsreport.analysis.comparing.rank_tests import RankTests, RiskTable
+from labsreport.analysis.comparing.solver_runs import ROUNDING, SolverRuns
+from labsreport.analysis.sample import Floats, Rows
+
+PENALTY = 10  # without a limit, a failure counts as this many times the pair's slowest success, as in PAR10
+
+
+@dataclass(frozen=True, eq=False)
+class Instances:
+    """Each instance's `size`, a number for its `name`, and the `resolution` of its results.
+
+    Instances are numbered in order of size.
+    """
+
+    size: Rows
+    name: Rows
+    resolution: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Differences:
+    """The first solver's score less the second's, by instance.
+
+    `scatter` and `rounding` are the variances that the runs' scatter and the results' resolution give.
+    `doubt` is that of the part which rests on a made-up value for runs that would never succeed. `one_sided`
+    is -1 where only the first succeeded, and 1 where only the second did.
+    """
+
+    value: Floats
+    scatter: Floats
+    rounding: Floats
+    doubt: Floats
+    one_sided: Floats
+
+    @property
+    def ranked(self) -> Floats:
+        """For a rank test, in which failure is worse than any success."""
+        return np.where(self.one_sided == 0, self.value, np.copysign(np.inf, self.one_sided))
 
 
 class PairedRuns:
-    """The runs on the instances that both solvers ran. Lower is better, be it effort or δ."""
+    """Arrays have an entry for each instance of the table, and those with two rows a row for each solver."""
 
-    def __init__(self, samples: Sequence[Sample], instances: Sequence[Rows], on_time: bool) -> None:
-        self.on_time = on_time
-        self.instances = np.intersect1d(instances[0], instances[1])
-        shared = [np.isin(own, self.instances) for own in instances]
-        self.samples = [s if kept.all() else s[kept] for s, kept in zip(samples, shared, strict=True)]
-        self.blocks = [
-            np.searchsorted(self.instances, i[kept]) for i, kept in zip(instances, shared, strict=True)
-        ]
-        self.counts = [np.bincount(block) for block in self.blocks]
-
-    @cached_property
-    def solved(self) -> NDArray[np.bool_]:
-        """For each instance, whether either solver succeeded on it."""
-        first, second = (self._total(side, sample.success) for side, sample in enumerate(self.samples))
-        return np.asarray(first + second > 0)
+    def __init__(self, first: SolverRuns, second: SolverRuns, instances: Instances, on_time: bool) -> None:
+        self.instances, self.on_time = instances, on_time
+        self.shared = (first.counts > 0) & (second.counts > 0)
+        self.sides = self._on_shared(first), self._on_shared(second)
+        self.counts = np.array([side.counts for side in self.sides])
+        self.successes = np.array([side.successes for side in self.sides])
+        self.solved = np.flatnonzero(self.successes.any(axis=0))
+        self.by_instance = RiskTable(self.sides, np.arange(len(self.shared)))
 
     @cached_property
-    def wins(self) -> list[Floats]:
-        """For each side and instance, the share of pairs of runs that this side is known to have won."""
-        levels = np.unique(np.concatenate([sample.times for sample in self.samples]))
-        width = 2 * len(levels)
-        # A run still going at some effort is behind one that succeeded at just that effort.
-        keys = [
-            block * width + 2 * np.searchsorted(levels, sample.times) + ~sample.success
-            for sample, block in zip(self.samples, self.blocks, strict=True)
-        ]
-        shares = []
-        for side, other in ((0, 1), (1, 0)):
-            ends = self.counts[other].cumsum()[self.blocks[side]]
-            beaten = ends - np.searchsorted(np.sort(keys[other]), keys[side], side="right")
-            shares.append(self._total(side, beaten * self.samples[side].success) / np.multiply(*self.counts))
-        return shares
-
-    @property
     def effects(self) -> Floats:
-        """For each instance, the chance that the first side's run beats the second's; a draw counts half."""
-        return 0.5 + (self.wins[0] - self.wins[1]) / 2
+        """The chance that the first solver's run beats the second's; a draw counts half."""
+        first, second = self.by_instance.wins
+        return np.asarray(0.5 + (first - second) / np.maximum(2 * self.counts.prod(axis=0), 1))
 
     @cached_property
-    def scores(self) -> list[tuple[Floats, Floats]]:
-        """For each side, the least and the most that its score on each instance can be.
-
-        That is its mean δ, or the log of its effort per success. Both sides are cut off at the same effort.
-        """
-        until, scores = min(sample.horizon for sample in self.samples), []
-        for side, sample in enumerate(self.samples):
-            if self.on_time:
-                successes = self._total(side, np.isfinite(sample.success_times(until)))
-                spent = np.minimum(np.where(successes[self.blocks[side]], sample.spent, sample.times), until)
-                with np.errstate(divide="ignore"):
-                    least = np.log(self._total(side, spent) / np.maximum(successes, 1))
-                scores.append((least, np.where(successes, least, np.inf)))
-            else:
-                mean = self._total(side, sample.spent) / self.counts[side]
-                scores.append((mean, mean))
-        return scores
-
-    @property
-    def differences(self) -> Floats:
-        """For each instance, the first side's score minus the second's; infinite if only one failed."""
-        (_, first), (_, second) = self.scores
-        return _minus(first, second)
-
-    @property
-    def log_speedups(self) -> Floats:
-        """Two rows: the least and the most by which the second side's score can exceed the first's."""
-        (first_least, first_most), (second_least, second_most) = self.scores
-        bounds = np.array([_minus(second_least, first_most), _minus(second_most, first_least)])
-        return bounds[:, (first_most < np.inf) | (second_most < np.inf)]
+    def censored(self) -> NDArray[np.bool_]:
+        return np.asarray((self.successes < self.counts).any(axis=0) & self.on_time)
 
     @cached_property
-    def by_instance(self) -> list[tuple[Sample, Sample]]:
-        first, second = self.samples
-        if len(self.instances) == 1:
-            return [(first, second)]
-        return [(first[self.blocks[0] == i], second[self.blocks[1] == i]) for i in range(len(self.instances))]
+    def rank_tests(self) -> RankTests:
+        """The test of the runs on each instance."""
+        tests = self.by_instance.rank_sum()
+        return self.by_instance.log_rank().where(self.censored, tests) if self.censored.any() else tests
 
     @cached_property
-    def tests(self) -> list[RankTest]:
-        """For each instance, the test of its independent runs."""
-        return [
-            log_rank(*pair) if self.on_time and not all(s.success.all() for s in pair) else rank_sum(*pair)
-            for pair in self.by_instance
-        ]
-
-    def kolmogorov_smirnov(self) -> KolmogorovSmirnov:
-        until = min(sample.horizon for sample in self.samples)
-        return kolmogorov_smirnov(*(sample.success_times(until) for sample in self.samples))
+    def wins(self) -> NDArray[np.bool_]:
+        """Whether a solver won some pair of runs: surely, and possibly, as against a run cut short."""
+        surely = self.by_instance.wins > 0
+        return np.array([surely, surely | ((self.successes > 0) & (self.successes < self.counts)[::-1])])
 
     @cached_property
-    def leads(self) -> tuple[bool, bool]:
-        """For each side, whether its distribution function is anywhere above the other's."""
-        curves = [sample.curve for sample in self.samples]
-        steps = np.concatenate([curve.effort for curve in curves])
-        steps = steps[steps <= min(sample.curve.known_until for sample in self.samples)]
-        lead = curves[0].at(steps) - curves[1].at(steps)
-        return bool((lead > 1e-9).any()), bool((lead < -1e-9).any())
+    def leads(self) -> NDArray[np.bool_]:
+        """Whether a solver's success curve at the instance's size is above the other's: surely, possibly."""
+        sizes, size_number = np.unique(self.instances.size, return_inverse=True)
+        if len(sizes) == len(size_number):
+            return self.by_instance.leads
+        first, second = (side[np.isin(side.instance, self.solved)] for side in self.sides)
+        return RiskTable((first, second), size_number).leads[..., size_number]
 
-    def _total(self, side: int, values: NDArray[Any]) -> Floats:
-        return np.bincount(self.blocks[side], values, len(self.instances)).astype(float)
+    @cached_property
+    def known_results(self) -> list[Floats]:
+        """Each run's result, or inf if it had none when a limit first stopped a run of its instance."""
+        until = np.full(len(self.shared), np.inf)
+        for side in self.sides:
+            stops = np.where(side.sample.stopped, side.ends, side.limits)
+            np.minimum.at(until, side.instance, stops)
+        return [side.sample.success_times(until[side.instance]) for side in self.sides]
 
+    def differences(self, instances: Rows) -> Differences:
+        """In mean δ, or in the mean logarithm of the effort. Neither depends on the number of runs."""
+        if self.on_time:
+            return self.log_ratios(instances, np.zeros(len(instances)))
+        means, variances = [], []
+        for side in self.sides:
+            found, deltas = np.maximum(side.successes, 1), np.where(side.sample.success, side.ends, 0)
+            mean = side.total(deltas) / found
+            means.append(mean[instances])
+            variances.append(
+                (side.total(side.sample.success * (deltas - mean[side.instance]) ** 2) / found)[instances]
+            )
+        first, second = (side.never_share[instances] for side in self.sides)
+        return Differences(
+            value=np.where(np.isclose(means[0], means[1], rtol=1e-12, atol=0), 0, means[0] - means[1]),
+            scatter=self._scatter(instances, variances),
+            rounding=self.instances.resolution[instances] ** 2 / 6,
+            doubt=np.zeros(len(instances)),
+            one_sided=np.sign(first - second),
+        )
 
-def _minus(first: Floats, second: Floats) -> Floats:
-    """Equal infinities, and means that differ only by rounding, have no difference."""
-    with np.errstate(invalid="ignore"):
-        return np.where(np.isclose(first, second, rtol=1e-12, atol=0), 0.0, first - second)
+    def log_ratios(self, instances: Rows, slowdown: Floats) -> Differences:
+        """The differences on time, were the first solver's efforts and limits e^`slowdown` times as large."""
+        shifts = slowdown, np.zeros_like(slowdown)
+        shifted = list(zip(self.sides, shifts, strict=True))
+        cut = np.minimum(*(side.log_limit[instances] + shift for side, shift in shifted))
+        slowest = np.maximum(*(side.log_longest[instances] + shift for side, shift in shifted))
+        failure = np.where(np.isfinite(cut), cut, slowest + math.log(PENALTY))
+        means, variances, failed, rounding = [], [], [], np.zeros_like(cut)
+        for side, shift in shifted:
+            chance, total, squares = side.log_moments(instances, cut - shift)
+            mean = total + (1 - chance) * (failure - shift)
+            means.append(mean + shift)
+            variances.append(np.maximum(squares + (1 - chance) * (failure - shift) ** 2 - mean**2, 0))
+            failed.append(chance == 0)
+            rounding += chance * np.minimum(self.instances.resolution[instances] * np.exp(-mean), 2) ** 2 / 12
+        value = np.where(np.abs(means[0] - means[1]) < ROUNDING, 0, means[0] - means[1])
+        first, second = (side.never_share[instances] for side in self.sides)
+        return Differences(
+            value=value,
+            scatter=self._scatter(instances, variances),
+            rounding=rounding,
+            doubt=(value * (first - second)) ** 2,
+            one_sided=np.subtract(*failed, dtype=float),
+        )
+
+    def _scatter(self, instances: Rows, variances: list[Floats]) -> Floats:
+        """The variance of a difference of two means, from the pooled variance of the runs."""
+        m, n = self.counts[:, instances]
+        return np.asarray((m * variances[0] + n * variances[1]) / np.maximum(m + n - 2, 1) * (1 / m + 1 / n))
+
+    def _on_shared(self, runs: SolverRuns) -> SolverRuns:
+        kept = self.shared[runs.instance]
+        return runs if kept.all() else runs[kept]

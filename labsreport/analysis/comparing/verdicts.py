@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
+from scipy import special
 
-from labsreport.analysis.comparing.kolmogorov import KolmogorovSmirnov
-from labsreport.analysis.comparing.paired_runs import PairedRuns
+from labsreport.analysis.comparing.kolmogorov import KolmogorovSmirnov, kolmogorov_smirnov
 from labsreport.analysis.comparing.signed_rank import SignedRank, wilcoxon
-from labsreport.analysis.comparing.speedup import independent_speedup, paired_speedup
-from labsreport.analysis.comparing.two_sample import combine, holm
 from labsreport.analysis.sample import Estimate, Floats
 
 SIGNED_RANK = "Wilcoxon signed-rank"
+RANDOM_EFFECTS = "random-effects"
 
 
 class Outcome(StrEnum):
@@ -24,24 +24,39 @@ class Outcome(StrEnum):
     NO_SUCCESS = "neither succeeded"
     NOT_SHARED = "no instance in common"
     MIXED = "mixed evidence"
+    SOLVES_FEWER = "faster but solves fewer"
     DEPENDS_ON_SIZE = "depends on the size"
     UNEQUAL_EFFORT = "unequal effort"
 
 
-@dataclass(frozen=True)
+class SpeedupKind(StrEnum):
+    """What a speed-up is."""
+
+    PER_SUCCESS = "ratio of efforts per success"
+    MEDIAN = "median over instances"
+    GEOMETRIC_MEAN = "geometric mean over instances"
+
+
+@dataclass(frozen=True, repr=False)
 class Verdict:
     """Two solvers at one `size`, or over all sizes if it is None. What the runs cannot give is None.
+
+    It rests on the instances that both ran and either solved.
 
     Attributes:
         test, p, adjusted_p: the test that suits the runs, and its p before and after Holm's correction.
         favoured: the solver to which the test leans, significantly or not.
         effect: the chance that a run of `first` beats a run of `second` on the same instance.
-        speedup: how many times less effort `first` needs than `second`.
-        paired: whether `speedup` is a median over instances rather than a ratio of efforts per success.
-        signed_rank: Wilcoxon's test on the `differences`, first minus second, one an instance.
-        difference_in: what those differences measure.
-        ks: the Kolmogorov-Smirnov test, at one size only.
-        strictly_dominant: the solver that won some pair of runs on one instance and lost none.
+        speedup, speedup_kind: how many times less effort `first` needs than `second`, and in what sense.
+        paired: whether the instance is the unit of evidence. If not, the run is, and the verdict is about
+            these instances alone.
+        runs: how many runs both solvers have on those instances.
+        solved: how many instances each solves in one run, on average.
+        solved_alone: how many instances each solves and the other does not, given as many runs and as long.
+        better_on: on how many instances each wins more pairs of runs than it loses.
+        differences, difference_in: first minus second, one an instance, and what they measure.
+        results: each solver's results, at one size, if they are independent of each other.
+        strictly_dominant: the solver that won some pair of runs on one instance and can have lost none.
         probabilistically_dominant: the solver whose distribution function is above the other's
             somewhere, and below it nowhere.
     """
@@ -57,111 +72,116 @@ class Verdict:
     favoured: str | None = None
     effect: float | None = None
     speedup: Estimate | None = None
+    speedup_kind: SpeedupKind | None = None
     paired: bool = False
-    signed_rank: SignedRank | None = None
-    differences: Floats = field(default_factory=lambda: np.empty(0), repr=False, compare=False)
+    runs: int = 0
+    solved: tuple[float, float] = (0, 0)
+    solved_alone: tuple[int, int] = (0, 0)
+    better_on: tuple[int, int] = (0, 0)
+    differences: Floats = field(default_factory=lambda: np.empty(0), compare=False)
     difference_in: str = ""
-    ks: KolmogorovSmirnov | None = None
+    results: tuple[Floats, Floats] | None = field(default=None, compare=False)
     strictly_dominant: str | None = None
     probabilistically_dominant: str | None = None
+
+    def __repr__(self) -> str:
+        where = "" if self.size is None else f" at size {self.size}"
+        finding = self.outcome.value if self.winner is None else f"{self.winner} wins"
+        test = "" if self.adjusted_p is None else f" ({self.test} test, p = {self.adjusted_p:.2g})"
+        return f"<Verdict on {self.first} and {self.second}{where}: {finding}{test}>"
+
+    @property
+    def instances(self) -> int:
+        return len(self.differences)
+
+    @property
+    def is_testable(self) -> bool:
+        """Whether there is more to go on than one run of each solver."""
+        return self.runs > 2
+
+    @property
+    def dominant(self) -> str | None:
+        return self.strictly_dominant or self.probabilistically_dominant
+
+    @cached_property
+    def signed_rank(self) -> SignedRank | None:
+        """Wilcoxon's test on the `differences`."""
+        return wilcoxon(self.differences) if self.instances > 1 else None
+
+    @cached_property
+    def ks(self) -> KolmogorovSmirnov | None:
+        """The Kolmogorov-Smirnov test on the `results`."""
+        return None if self.results is None else kolmogorov_smirnov(*self.results)
+
+    @property
+    def winner_costs_more(self) -> bool:
+        """Whether the winner of the typical run has a speed-up below 1 all the same."""
+        speedup = None if self.winner is None else self.seen_from(self.winner).speedup
+        return speedup is not None and speedup.value < 1
+
+    @property
+    def winner_solves_fewer(self) -> bool:
+        """Whether the winner of the typical run succeeds less often than the loser."""
+        if self.winner is None:
+            return False
+        own, other = self.seen_from(self.winner).solved
+        return own < other - 1e-9
 
     def seen_from(self, solver: str) -> "Verdict":
         """The same verdict with `solver` as the first."""
         if solver == self.first:
             return self
-        speedup, test = self.speedup and self.speedup.inverse(), self.signed_rank
         return replace(
             self,
             first=self.second,
             second=self.first,
             effect=None if self.effect is None else 1 - self.effect,
-            speedup=speedup,
-            signed_rank=test and replace(test, w_plus=test.w_minus, w_minus=test.w_plus),
+            speedup=self.speedup and self.speedup.inverse(),
+            solved=self.solved[::-1],
+            solved_alone=self.solved_alone[::-1],
+            better_on=self.better_on[::-1],
             differences=-self.differences,
+            results=self.results and self.results[::-1],
         )
-
-    @property
-    def winner_costs_more(self) -> bool:
-        """Whether the winner of the typical run needs more effort per success all the same."""
-        speedup = None if self.winner is None else self.seen_from(self.winner).speedup
-        return speedup is not None and speedup.value < 1
 
     def rival_of(self, solver: str) -> str:
         return self.second if solver == self.first else self.first
 
 
-def weigh(
-    first: str, second: str, size: int | None, pairings: Sequence[PairedRuns], least_pairs: float
-) -> Verdict:
-    """All but the decision, which waits for the correction. `least_pairs` instances make a paired test."""
-    if not pairings:
-        return Verdict(first, second, size, Outcome.NOT_SHARED)
-    solved = np.concatenate([pairing.solved for pairing in pairings])
-    if not solved.any():
-        return Verdict(first, second, size, Outcome.NO_SUCCESS)
-
-    effects = np.concatenate([pairing.effects for pairing in pairings])
-    gaps = np.concatenate([pairing.differences for pairing in pairings])
-    counts = np.concatenate([pairing.counts for pairing in pairings], axis=1)
-    # Means of unequally many runs do not differ symmetrically even if the solvers are alike; ranks do.
-    differences, difference_in = 0.5 - effects, "chance of the worse run − ½"
-    if np.array_equal(*counts):
-        differences, difference_in = (
-            gaps,
-            "log ratio of efforts" if pairings[0].on_time else "difference in δ",
-        )
-    signed_rank = wilcoxon(differences) if len(differences) > 1 else None
-    paired = signed_rank is not None and bool((counts == 1).all() or len(differences) >= least_pairs)
-    if signed_rank is not None and paired:
-        name, p, lean = SIGNED_RANK, signed_rank.p, signed_rank.w_minus - signed_rank.w_plus
-    else:
-        test = combine([test for pairing in pairings for test in pairing.tests])
-        name, p, lean = test.name, test.p, test.z
-
-    speedup = None
-    if pairings[0].on_time and paired:
-        speedup = paired_speedup(*np.concatenate([pairing.log_speedups for pairing in pairings], axis=1))
-    elif pairings[0].on_time:
-        speedup = independent_speedup([pair for pairing in pairings for pair in pairing.by_instance])
-
-    def alone_ahead(first_is: bool, second_is: bool) -> str | None:
-        return None if first_is == second_is else first if first_is else second
-
-    return Verdict(
-        first,
-        second,
-        size,
-        Outcome.NOT_SIGNIFICANT,
-        test=name,
-        p=p,
-        favoured=alone_ahead(lean > 0, lean < 0),
-        effect=float(effects[solved].mean()),
-        speedup=speedup,
-        paired=paired,
-        signed_rank=signed_rank,
-        differences=differences,
-        difference_in=difference_in,
-        ks=None if size is None else pairings[0].kolmogorov_smirnov(),
-        strictly_dominant=alone_ahead(
-            *(any(pairing.wins[side].any() for pairing in pairings) for side in (0, 1))
-        ),
-        probabilistically_dominant=alone_ahead(
-            *(any(pairing.leads[side] for pairing in pairings) for side in (0, 1))
-        ),
-    )
-
-
 def decide(family: Sequence[Verdict], level: float) -> list[Verdict]:
-    """Correct a family of tests together. A winner needs a significant test and the effect on its side."""
-    adjusted = iter(holm([verdict.p for verdict in family if verdict.p is not None]).tolist())
+    """Correct a family of tests together, and name the winners."""
+    adjusted = iter(holm([v.p for v in family if v.p is not None and v.is_testable]).tolist())
     decided = []
     for verdict in family:
         if verdict.p is not None:
-            verdict = replace(verdict, adjusted_p=(p := next(adjusted)))
-            if p <= level and verdict.favoured is not None:
-                if (verdict.seen_from(verdict.favoured).effect or 0) > 0.5:
-                    verdict = replace(verdict, outcome=Outcome.SIGNIFICANT, winner=verdict.favoured)
-                else:
-                    verdict = replace(verdict, outcome=Outcome.MIXED)
+            p = next(adjusted) if verdict.is_testable else 1.0
+            outcome = _outcome_of_difference(verdict, level) if p <= level else Outcome.NOT_SIGNIFICANT
+            winner = verdict.favoured if outcome == Outcome.SIGNIFICANT else None
+            verdict = replace(verdict, adjusted_p=p, outcome=outcome, winner=winner)
         decided.append(verdict)
     return decided
+
+
+def _outcome_of_difference(verdict: Verdict, level: float) -> Outcome:
+    """The solver that a test favours wins if the effect is on its side and it does not clearly solve fewer.
+
+    The effect can only grow when a run improves, so no improvement turns a win into a loss.
+    """
+    ahead = verdict.seen_from(verdict.favoured or verdict.first)
+    if (ahead.effect or 0) <= 0.5 + 1e-12:
+        return Outcome.MIXED
+    own, other = ahead.solved_alone
+    solves_fewer = 2 * special.bdtr(own, own + other, 0.5) <= level  # McNemar's exact test
+    return Outcome.SOLVES_FEWER if solves_fewer else Outcome.SIGNIFICANT
+
+
+def holm(p_values: Sequence[float]) -> Floats:
+    """Adjust p-values so that the chance of any false rejection in the family stays within the level.
+
+    >>> holm([0.04, 0.01, 0.03]).tolist()
+    [0.06, 0.03, 0.06]
+    """
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1.0)

@@ -1,16 +1,29 @@
 """Quality at equal effort, since a better result counts only if it took no longer."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from labsreport.analysis.groups import GroupKey, Groups, RunsOrGroups
 from labsreport.analysis.quality.gaps import GapScale
 from labsreport.analysis.quality.robustness import deltas_by_run
 from labsreport.analysis.sample import Floats, Sample
 from labsreport.errors import InputError, InsufficientData, positive_number
+
+
+class Budgets(dict[int, float]):
+    """The greatest effort at which δ is taken at each size; empty if it is taken at the end of each run.
+
+    Instances of one size may differ, so `least` has the least at each size, and `by_run` that of each run.
+    """
+
+    def __init__(self, by_run: ArrayLike = (), sizes: ArrayLike = ()) -> None:
+        self.by_run = np.asarray(by_run, float)
+        by_size = pd.Series(self.by_run, np.asarray(sizes)).dropna().groupby(level=0)
+        super().__init__(zip(by_size.max().index.tolist(), by_size.max().tolist(), strict=True))
+        self.least = dict(zip(self, by_size.min().tolist(), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,52 +34,59 @@ class Fairness:
     """
 
     table: pd.DataFrame
-    budgets: Mapping[int, float]
+    budgets: Budgets
     variable: str
     scale: GapScale
 
 
-def equal_efforts(groups: Groups, budget: float | None = None) -> dict[int, float]:
-    """For each size, the effort at which to compare quality; none if a solver lacks traces.
+def equal_efforts(groups: Groups, budget: float | None = None) -> Budgets:
+    """For each instance, the effort at which to compare quality; none if a solver lacks traces.
 
     By default it is when a limit first stopped a run or, if sooner, when a quarter of all runs had
-    succeeded: no run is cut short before it, and the better solvers still differ.
+    succeeded: no run is cut short before it, and the better solvers still differ. Without a target, it is
+    the least of the solvers' longest runs.
     """
     if groups.traced != groups.valued:
         if budget is not None:
             raise InputError(f"a budget needs traces in {groups.variable} from every solver; leave it out")
-        return {}
-    efforts = {}
-    for size in groups.sizes:
-        cells = [groups.rows[solver, size] for solver in groups.valued if (solver, size) in groups.rows]
-        if not cells:
-            continue
-        pooled = groups.sample[np.concatenate(cells)]
-        if budget is not None:
-            if positive_number("the budget", budget) > pooled.horizon:
-                raise InputError(
-                    f"a limit stopped a run of size {size} after {pooled.horizon:g} {groups.variable}, "
-                    f"so its quality at {budget:g} is unknown; give a smaller budget"
-                )
-            efforts[size] = float(budget)
-        elif groups.success_is_arbitrary:
-            efforts[size] = min(float(groups.sample.spent[rows].max()) for rows in cells)
-        else:
-            quarter_done = float(np.sort(pooled.success_times())[len(pooled) // 4])
-            efforts[size] = min(pooled.horizon, quarter_done, float(pooled.spent.max()))
-    return efforts
+        return Budgets()
+    sample, instance = groups.sample, groups.instance
+    runs = groups.table[["solver", "size"]].assign(
+        instance=instance,
+        spent=sample.spent,
+        stop=np.where(sample.stopped, sample.spent, np.inf),
+        finish=sample.success_times(),
+    )
+    runs = runs[runs["solver"].isin(groups.valued)]
+    by_instance = runs.groupby("instance")
+    if budget is not None:
+        if positive_number("the budget", budget) > runs["stop"].min():
+            raise InputError(
+                f"a limit stopped a run after {runs['stop'].min():g} {groups.variable}, "
+                f"so its quality at {budget:g} is unknown; give a smaller budget"
+            )
+        efforts = pd.Series(float(budget), by_instance.size().index)
+    elif groups.success_is_arbitrary:
+        efforts = runs.groupby(["instance", "solver"])["spent"].max().groupby("instance").min()
+    else:
+        place = by_instance["finish"].rank(method="first") - 1
+        quarter_done = runs[place == by_instance["finish"].transform("size") // 4].set_index("instance")[
+            "finish"
+        ]
+        efforts = pd.concat(
+            [by_instance["stop"].min(), by_instance["spent"].max(), quarter_done], axis=1
+        ).min(axis=1)
+    return Budgets(efforts.reindex(instance), groups.table["size"])
 
 
-def deltas_at(groups: Groups, efforts: Mapping[int, float]) -> Floats:
-    """Each run's δ at its size's effort or, given no efforts, at its end."""
-    if not efforts:
-        return groups.gaps.final
-    return groups.progress.delta_at(groups.table["size"].map(efforts).to_numpy(float))
+def deltas_at(groups: Groups, budgets: Budgets) -> Floats:
+    """Each run's δ at its budget or, given none, at its end."""
+    return groups.progress.delta_at(budgets.by_run) if budgets else groups.gaps.final
 
 
-def quality_samples(groups: Groups, efforts: Mapping[int, float]) -> dict[GroupKey, Sample]:
+def quality_samples(groups: Groups, budgets: Budgets) -> dict[GroupKey, Sample]:
     """δ in the form of a run time, so that both share their tests: no solution is never succeeding."""
-    whole = Sample.of_values(deltas_at(groups, efforts))
+    whole = Sample.of_values(deltas_at(groups, budgets), groups.instance)
     return {key: whole[rows] for key, rows in groups.rows.items() if key[0] in groups.valued}
 
 

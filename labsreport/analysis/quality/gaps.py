@@ -1,6 +1,6 @@
 """δ: how far a value is from the best known one, at the end of a run and all along it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -56,7 +56,12 @@ class Progress:
         """The runs that `ended` so, as if δ ≤ alpha had been their target. Only a limit censors one."""
         efforts = self.effort_to(alpha)
         reached = np.isfinite(efforts)
-        return Sample(np.where(reached, efforts, ended.spent), reached, ~reached & ~ended.limited)
+        return replace(
+            ended,
+            spent=np.where(reached, efforts, ended.spent),
+            success=reached,
+            never=~reached & ~ended.limited,
+        )
 
     def of(self, rows: Rows) -> "Progress":
         """The progress of some runs, numbered afresh in the order given."""

@@ -1,12 +1,13 @@
 """Figures that set solvers against each other."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from labsreport.analysis import Comparison, GroupSamples
+from labsreport.analysis import Comparison, GroupSamples, Verdict
 from labsreport.analysis.comparing.kolmogorov import kolmogorov_smirnov
 from labsreport.errors import InputError
 from labsreport.report.plots.axes import (
@@ -42,6 +43,9 @@ def plot_comparison(comparison: Comparison, ax: Axes | None = None, solver: str 
             value, low, high = np.array([(s.value, s.low, s.high) if s else [np.nan] * 3 for s in speedups]).T
             span = positive_span(value, low, high, np.array([0.8, 1.25]))
             ax.hlines(range(len(rivals)), np.clip(low, *span), np.clip(high, *span), color=colour(0))
+            for edge, marker in ((0, "<"), (1, ">")):
+                unbounded = np.flatnonzero(value == (0, np.inf)[edge])
+                ax.plot([span[edge]] * len(unbounded), unbounded, marker, color=colour(0), clip_on=False)
             value[value == 0] = np.nan
             log_axis(ax, "x")
             ax.set(xlim=span, xlabel=f"Speed-up of {plain(solver, 22)}")
@@ -66,7 +70,7 @@ def plot_comparison(comparison: Comparison, ax: Axes | None = None, solver: str 
 def plot_winners(comparison: Comparison, ax: Axes | None = None, problem: Problem = ANY_PROBLEM) -> Axes:
     """For each size and solver: whether it beats all others, is beaten by none, or is beaten."""
     marks: dict[str, list[tuple[float, float]]] = {"beats all": [], "unbeaten": [], "beaten": []}
-    for size in comparison.sizes:
+    for size in comparison.tested_sizes:
         verdicts = [verdict for verdict in comparison.verdicts(size) if verdict.p is not None]
         unbeaten, winner = comparison.unbeaten(size), comparison.winner_at(size)
         for row, solver in enumerate(comparison.solvers):
@@ -83,37 +87,65 @@ def plot_winners(comparison: Comparison, ax: Axes | None = None, problem: Proble
         return ax
 
 
+def plot_pairs(comparison: Comparison, ax: Axes | None = None, size: int | None = None) -> Axes:
+    """Where the solver of a row beats that of a column, overall or at one size."""
+    wins: dict[str, list[tuple[Verdict, str]]] = {"beats": [], "beats, but solves fewer": []}
+    for verdict in comparison.verdicts(size):
+        if verdict.winner is not None:
+            wins["beats, but solves fewer" if verdict.winner_solves_fewer else "beats"].append(
+                (verdict, verdict.winner)
+            )
+    return _plot_grid(comparison.solvers, wins, "Solver that is beaten", ax)
+
+
 def plot_dominance(comparison: Comparison, ax: Axes | None = None, size: int | None = None) -> Axes:
     """Where the solver of a row dominates that of a column, at one size or at all of them at once."""
-    place = comparison.solvers.index
-    strict, probabilistic = [], []
+    kinds: dict[str, list[tuple[Verdict, str]]] = {"strictly": [], "probabilistically": []}
     for verdict in comparison.verdicts(size):
-        if solver := verdict.strictly_dominant:
-            strict.append((place(verdict.rival_of(solver)), place(solver)))
-        elif solver := verdict.probabilistically_dominant:
-            probabilistic.append((place(verdict.rival_of(solver)), place(solver)))
-    count = len(comparison.solvers)
+        if verdict.dominant is not None:
+            kinds["strictly" if verdict.strictly_dominant else "probabilistically"].append(
+                (verdict, verdict.dominant)
+            )
+    return _plot_grid(comparison.solvers, kinds, "Solver that is dominated", ax)
+
+
+def _plot_grid(
+    solvers: Sequence[str], kinds: Mapping[str, Sequence[tuple[Verdict, str]]], label: str, ax: Axes | None
+) -> Axes:
+    """Two kinds of marks, each in the row of the solver that is ahead and the column of its rival."""
+    count = len(solvers)
+    size = {"markersize": min(6, 90 / count)}
     with canvas(ax) as ax:
-        _marks(ax, strict, "strictly", filled() | {"marker": "s", "markersize": 6})
-        _marks(ax, probabilistic, "probabilistically", hollow() | {"markersize": 6})
-        solver_axis(ax, [f"{name} ({number})" for number, name in enumerate(comparison.solvers, 1)])
-        ax.set_xticks(range(count), [f"({number + 1})" for number in range(count)])
-        ax.set(xlim=(-0.6, count - 0.4), xlabel="Solver that is dominated")
+        for (kind, found), look in zip(kinds.items(), (filled() | {"marker": "s"}, hollow()), strict=True):
+            points = [
+                (solvers.index(verdict.rival_of(ahead)), solvers.index(ahead)) for verdict, ahead in found
+            ]
+            _marks(ax, points, kind, look | size)
+        solver_axis(ax, [f"{name} ({number})" for number, name in enumerate(solvers, 1)])
+        numbered = range(0, count, math.ceil(count / 10))
+        ax.set_xticks(numbered, [str(number + 1) for number in numbered])
+        ax.set(xlim=(-0.6, count - 0.4), xlabel=label)
         ax.grid()
         legend(ax)
         return ax
 
 
 def plot_kolmogorov_smirnov(
-    distributions: GroupSamples, first: str, second: str, ax: Axes | None = None, size: int | None = None
+    distributions: GroupSamples,
+    first: str,
+    second: str,
+    ax: Axes | None = None,
+    size: int | None = None,
+    where: float | None = None,
 ) -> Axes:
-    """Two solvers' distribution functions at one size, and the widest gap between them."""
+    """Two solvers' distribution functions at one size, and the widest gap (at `where`, if known)."""
     samples = distributions.at_size(distributions.size if size is None else size)
     if not {first, second} <= set(samples):
         raise InputError(f"name two of the solvers {list(samples)}")
     pair = {name: samples[name] for name in (first, second)}
-    until = min(sample.horizon for sample in pair.values())
-    where = kolmogorov_smirnov(*(sample.success_times(until) for sample in pair.values())).where
+    if where is None:
+        until = min(sample.horizon for sample in pair.values())
+        where = kolmogorov_smirnov(*(sample.success_times(until) for sample in pair.values())).where
     with canvas(ax) as ax:
         curves = [(sample, solver_series(name, distributions.solvers)) for name, sample in pair.items()]
         draw_distributions(ax, distributions, curves)

@@ -76,11 +76,11 @@ def test_repeated_runs_do_not_multiply_the_instances(rng):
     assert (verdict.winner, verdict.signed_rank.pairs) == (None, 8)
 
 
-def test_too_few_instances_for_wilcoxon_are_strata(rng):
-    hardness = np.repeat([1, 100, 1e4], 20)
+def test_two_instances_are_strata(rng):
+    hardness = np.repeat([1, 100], 20)
     runs = timed_runs({"a": rng.exponential(hardness), "b": rng.exponential(3 * hardness)}, instance=hardness)
     verdict = compare(runs).overall[0]
-    assert (verdict.winner, verdict.test) == ("a", "stratified rank-sum")
+    assert (verdict.winner, verdict.test, verdict.paired) == ("a", "stratified rank-sum", False)
     assert verdict.speedup.low < 3 < verdict.speedup.high
 
 

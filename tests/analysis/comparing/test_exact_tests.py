@@ -10,8 +10,7 @@ from scipy import stats
 
 from labsreport.analysis import kolmogorov_smirnov, wilcoxon
 from labsreport.analysis.comparing.friedman import friedman
-from labsreport.analysis.comparing.two_sample import holm, log_rank
-from labsreport.analysis.sample import Sample
+from labsreport.analysis.comparing.verdicts import holm
 from labsreport.errors import InputError
 
 TIED = st.sampled_from([-np.inf, -3, -2, -1, 0, 0, 1, 2, 3, np.inf])
@@ -73,13 +72,6 @@ def test_kolmogorov_smirnov_finds_what_scipy_misses_under_ties():
 def test_missing_numbers_are_refused(call):
     with pytest.raises(InputError, match="NaN"):
         call()
-
-
-def test_the_log_rank_test_keeps_its_level_on_five_runs():
-    """Over all splits of ten runs, one of them cut off. SciPy's own p is at most 0.05 in 7% of them."""
-    pooled = Sample(np.arange(1.0, 11), np.arange(10) < 9, np.zeros(10, bool))
-    splits = [np.isin(range(10), chosen) for chosen in combinations(range(10), 5)]
-    assert 0.02 < np.mean([log_rank(pooled[split], pooled[~split]).p <= 0.05 for split in splits]) <= 0.05
 
 
 def test_friedman_is_exact_on_few_instances():
