@@ -11,9 +11,9 @@ import msgspec
 
 from labsreport.campaign.keys import Count, InstanceKeys, Number
 from labsreport.errors import InputError
-from labsreport.textfile import find_header, is_filler, open_text, split_cells
+from labsreport.textfile import DELIMITERS, is_filler, open_text, split_cells
 
-_NAME_HEADERS = ("name", "instance", "file")
+_NAME_HEADERS = ("instance", "file")
 
 
 class _Facts(msgspec.Struct):
@@ -112,20 +112,17 @@ def _read_table(path: Path) -> dict[str, _Facts]:
         raise InputError(f"there is no table of sizes {path}; correct its name")
     with open_text(path, "utf-8") as file:
         lines = file.readlines()
-    header = find_header(lines, lambda cells: _name_column(cells) is not None and "size" in _spelled(cells))
-    if header is None:
-        raise InputError(f"{path} needs a header with the columns name and size; add one")
-    columns, name_column = _spelled(header.names), _name_column(header.names)
+    start, delimiter, columns = _find_header(path, lines)
     table: dict[str, _Facts] = {}
-    for number, line in enumerate(lines[header.index + 1 :], header.index + 2):
-        cells = split_cells(line, header.delimiter)
-        if is_filler(line) or _spelled(cells) == columns:
+    for number, line in enumerate(lines[start:], start + 1):
+        cells = split_cells(line, delimiter)
+        if is_filler(line) or _columns(cells) == columns:
             continue
         if any(cells[len(columns) :]):
             raise InputError(f"line {number} of {path} has more cells than the header; correct it")
         row = {column: cell for column, cell in zip(columns, cells, strict=False) if cell}
         try:
-            name, facts = row[name_column or ""], msgspec.convert(row, _Facts, strict=False)
+            name, facts = row["name"], msgspec.convert(row, _Facts, strict=False)
         except (KeyError, msgspec.ValidationError):
             raise InputError(
                 f"line {number} of {path} needs a name, a whole size, and numbers such as 2.5; correct it"
@@ -135,9 +132,16 @@ def _read_table(path: Path) -> dict[str, _Facts]:
     return table
 
 
-def _spelled(headers: list[str]) -> list[str]:
-    return [re.sub(r"[\s-]+", "_", header.lower()) for header in headers]
+def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    """The number of its line, its delimiter and its columns."""
+    for delimiter in DELIMITERS:
+        for number, line in enumerate(lines, 1):
+            columns = _columns(split_cells(line, delimiter))
+            if "name" in columns and "size" in columns:
+                return number, delimiter, columns
+    raise InputError(f"{path} needs a header with the columns name and size; add one")
 
 
-def _name_column(headers: list[str]) -> str | None:
-    return next((header for header in _spelled(headers) if header in _NAME_HEADERS), None)
+def _columns(cells: list[str]) -> list[str]:
+    words = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]
+    return ["name" if word in _NAME_HEADERS and "name" not in words else word for word in words]

@@ -2,8 +2,6 @@
 
 import argparse
 import re
-import signal
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -11,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from labsreport.cli import status
+from labsreport.cli.interrupts import interruptible
 from labsreport.cli.output import remark, show
 from labsreport.errors import InputError
 
@@ -118,19 +117,12 @@ def _estimate(study: "Study", args: argparse.Namespace) -> None:
 @contextmanager
 def _stopping_cleanly(store: Path) -> Iterator[None]:
     """Let a scheduler's SIGTERM, or a closed terminal, save the finished runs as Ctrl-C does."""
-    numbers = [
-        n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL
-    ]  # heed nohup
-    for number in numbers:
-        signal.signal(number, lambda received, _: sys.exit(128 + received))
     try:
-        yield
+        with interruptible():
+            yield
     except (KeyboardInterrupt, SystemExit):
         remark(f"The finished runs are saved in {store}; the same command does the rest.")
         raise
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)
 
 
 def _number(text: str) -> Any:
