@@ -9,8 +9,10 @@
 /* A loop that stays rolled reaches the loop vectoriser, which turns it into one instruction. */
 #ifdef __clang__
 #define ROLLED
+#define SHUFFLE __builtin_shufflevector
 #else
 #define ROLLED _Pragma("GCC unroll 1")
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (i8s){__VA_ARGS__})
 #endif
 #define LANEWISE(type, expression) \
     type result = {0}; \
@@ -30,6 +32,35 @@ INLINE int32_t least32(i32s v) {
 }
 
 INLINE i16s abs16(i16s v) { return max16(v, -v); }
+
+INLINE i8s abs8(i8s v) { return (v ^ (v < 0)) - (v < 0); }
+INLINE i8s signed8(i8s v, i8s signs) { return ((v ^ (signs < 0)) - (signs < 0)) & (signs != 0); }
+INLINE u16s min_u16(u16s a, u16s b) { LANEWISE(u16s, a[i] < b[i] ? a[i] : b[i]); }
+INLINE u16s pair_low(i8s a, i8s b) {
+    return (u16s)SHUFFLE(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+}
+INLINE u16s pair_high(i8s a, i8s b) {
+    return (u16s)SHUFFLE(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+}
+INLINE i16s widen_low(i8s v) { return (i16s)pair_low(v, v) >> 8; }
+INLINE i16s widen_high(i8s v) { return (i16s)pair_high(v, v) >> 8; }
+INLINE i16s clip16(i16s v) { return 255 - max16(255 - max16(v, (i16s){0}), (i16s){0}); }
+
+INLINE i8s clip_to_bytes(i16s a, i16s b) {
+    return SHUFFLE((i8s)clip16(a), (i8s)clip16(b), 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+}
+
+INLINE u64s add_bytes(i8s v) {
+    u16s pairs = ((u16s)v & 0xFF) + ((u16s)v >> 8);
+    u64s fours = (u64s)(((u32s)pairs & 0xFFFF) + ((u32s)pairs >> 16));
+    return (fours & 0xFFFFFFFF) + (fours >> 32);
+}
+
+INLINE int least_u16(u16s v) {
+    u64s halves = (u64s)v, four = (u64s)min_u16(v, (u16s)(u64s){halves[1], halves[0]});
+    u64s two = (u64s)min_u16((u16s)four, (u16s)(four >> 32));
+    return min_u16((u16s)two, (u16s)(two >> 16))[0];
+}
 
 /* Each lane keeps its own bit, and one multiplication adds them up in the top lane. */
 INLINE uint64_t greater8(i8s a, i8s b) {

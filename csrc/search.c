@@ -61,6 +61,7 @@ static bool allocate_walk(labs_search *search) {
     search->member_energies = labs_allocate(search, members, sizeof(int64_t));
     search->visited.slots = labs_allocate(search, slots, sizeof(uint64_t));
     search->keys = labs_allocate(search, places, sizeof(uint64_t));
+    search->pull = labs_allocate(search, places, sizeof(int32_t));
     int8_t *given = labs_allocate(search, length, 1);
     if (!running(search)) return false;
 
@@ -68,7 +69,7 @@ static bool allocate_walk(labs_search *search) {
     search->options.given = given;
     uint64_t key_stream = 0;
     for (size_t i = 0; i < places; i++) search->keys[i] = next_random(&key_stream);
-    search->keys += MAX_DRIFT;
+    search->keys += MAX_DRIFT, search->pull += MAX_DRIFT;
     return true;
 }
 
@@ -118,8 +119,8 @@ labs_status labs_begin(labs_search *search, uint64_t seed, double seconds) {
 labs_status labs_advance(labs_search *search, double seconds) {
     labs_progress *progress = &search->progress;
     if (!running(search)) return progress->status;
-    /* Some tens of microseconds between looks at the clock, or one step if that takes longer. */
-    int work = 1 + 16384 / search->options.length;
+    /* About 0.1 ms between looks at the clock, or one step if that takes longer. */
+    int work = 1 + 65536 / search->options.length;
     bool limit_hit;
     double until = progress->seconds + seconds, limit = search->options.max_seconds;
     search->resumed_at = now() - progress->seconds;

@@ -46,6 +46,9 @@ typedef struct {
     void (*advance)(labs_search *search, int work);
     /* Write out the sequence that the search stands on. */
     void (*write_current)(const labs_search *search, int8_t *sequence);
+    /* Assert that the state is that of this sequence; may be NULL. Only a build with -DLABS_CHECK calls it.
+     */
+    void (*check)(const labs_search *search);
 } labs_engine;
 
 typedef struct {
@@ -68,6 +71,11 @@ struct labs_search {
     /* The current walk. */
     int8_t *start;
     int64_t *start_correlation;
+    /* The walk ranks a flip of element j as if it raised the energy by 4 s_j pull[j] more; of a mirrored
+     * pair, the first element stands for both. It is by place, and reaches MAX_DRIFT past either end for
+     * slides. It is zero unless the start function fills it and sets `is_pulled`. At most L/4 in size. */
+    int32_t *pull;
+    bool is_pulled;
     int64_t start_psl, start_energy;
     int loaded; /* elements of `start` that the engine has taken in */
     int step, steps;
@@ -124,9 +132,11 @@ INLINE void spend(labs_search *search, int count) {
     }
 }
 
+static const uint64_t RANDOM_STRIDE = 0x9E3779B97F4A7C15u;
+
 /* SplitMix64 (Steele, Lea and Flood 2014). */
 INLINE uint64_t next_random(uint64_t *state) {
-    uint64_t bits = *state += 0x9E3779B97F4A7C15u;
+    uint64_t bits = *state += RANDOM_STRIDE;
     bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9u;
     bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBu;
     return bits ^ (bits >> 31);
@@ -142,6 +152,9 @@ INLINE void flip_in(const labs_search *search, int8_t *sequence, int element) {
     sequence[element] = (int8_t)-sequence[element];
     if (search->options.skew && mirror != element) sequence[mirror] = (int8_t)-sequence[mirror];
 }
+
+/* Slides lead less far than flips and cost more, so one must win by this much in score. */
+INLINE int slide_handicap(int length) { return length / SLIDE_HANDICAP_SHARE; }
 
 INLINE int round_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
 

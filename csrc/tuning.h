@@ -7,6 +7,11 @@
 enum {
     /* Lags that sieve the flips for a better PSL. Each leaves about a third, so together they leave none. */
     SIEVE_LAGS = 8,
+    STEPS_A_TEST = 8,
+    SLIDE_HANDICAP_SHARE = 8,
+    FEWEST_SPRINT_MOVES = 8,
+    SPRINT_ENERGY_FLOOR = 4000,
+    SPRINT_ENERGY_SHARE = 8,
 };
 
 /* Starts, and the screen. */

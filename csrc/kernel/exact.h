@@ -120,4 +120,4 @@ static void advance_exact(labs_search *search, int work) {
     else explore(search, 8 * work, false);
 }
 
-static const labs_engine exact_engine = {prepare_exact, advance_exact, write_exact};
+static const labs_engine exact_engine = {prepare_exact, advance_exact, write_exact, NULL};

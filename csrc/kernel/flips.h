@@ -32,9 +32,13 @@
 #define SPLAT(value) ((lanes){0} + (lane)(value))
 
 #include "flips_state.h"
+#include "flips_skew.h"
 #include "flips_peaks.h"
 #include "flips_ranking.h"
+#include "flips_load.h"
 #include "flips_step.h"
+#include "flips_check.h"
+#include "flips_engine.h"
 
 #undef lane
 #undef lanes
@@ -43,3 +47,15 @@
 #undef key_bits
 #undef LANE_MAX
 #undef KEY_MAX
+#undef WIDTH
+#undef LANES
+#undef larger
+#undef greater
+#undef magnitude
+#undef greatest
+#undef sum_of
+#undef SPLAT
+#undef flips
+#undef SIZED
+#undef PASTE
+#undef PASTE_AGAIN

@@ -132,16 +132,25 @@ INLINE void SIZED(test_slides)(labs_search *search) {
     }
 }
 
-/* Whether the sequence is in the eighth whose sidelobes overshoot the bound least; better neighbours
- * are found almost only there. `gate` tracks that quantile of the overshoot, in 256ths. */
-INLINE bool SIZED(worth_testing)(labs_search *search) {
-    flips *w = search->state;
+/* By how much the sidelobes, in all, are too high for a better PSL than the best so far. */
+INLINE int SIZED(overshoot)(const labs_search *search) {
+    const flips *w = search->state;
     lane bound = (lane)(2 * search->progress.value - 2);
     lanes overshoot = {0};
     for (int k = 1; k <= w->span; k += WIDTH)
         overshoot += larger(magnitude(LANES(w->c2 + k)) - bound, (lanes){0});
-    int total = sum_of(overshoot);
-    bool low = total <= w->gate >> 8;
-    w->gate += low ? -7 * 16 : 16;
-    return low || total <= 4; /* within one flip's reach */
+    return sum_of(overshoot);
+}
+
+/* Settle the sequence that the walk has moved to, unless it was settled as a neighbour. */
+INLINE void SIZED(settle_arrival)(labs_search *search, bool was_tested) {
+    flips *w = search->state;
+    w->overshoot = SIZED(overshoot)(search);
+    if (was_tested) return;
+    int psl = RARELY(!w->overshoot) ? greatest(SIZED(sidelobe_peaks)(w)) / 2 : INT32_MAX;
+    if (psl < search->progress.value && labs_improve(search, psl, 1)) {
+        SIZED(write_current)(search, search->progress.sequence);
+        w->overshoot = SIZED(overshoot)(search);
+    }
+    spend(search, 1);
 }

@@ -34,15 +34,24 @@ INLINE lanes SIZED(even_lanes)(const lane *from) {
 #endif
 }
 
-/* A quarter of the change in energy, for the moves in the vector at lane j. docs/search.md has the
- * identities. */
+/* The scores of the moves in the vector at lane j. docs/search.md has the identities. */
 INLINE lanes SIZED(energy_scores)(const flips *w, int j, int length, bool skew) {
-    lanes s = LANES(w->s + j);
-    lanes single = (lane)(length - 2) + SIZED(even_lanes)(w->v + 2 * j) - s * LANES(w->h + j);
-    if (!skew) return single;
-    lanes across = SIZED(even_lanes)(w->c2 + 2 * j - (length - 1)) + (lane)(length & 2 ? -1 : 1);
-    return LANES(w->weight + j) * (single - 8) + 8 + LANES(w->parity + j) * across -
-           8 * s * LANES(w->third + j);
+    if (skew) return LANES(w->h + j);
+    return (lane)(length - 2) + SIZED(even_lanes)(w->v + 2 * j) - LANES(w->s + j) * LANES(w->h + j);
+}
+
+/* A score is a quarter of the change in energy, or an eighth with skew symmetry, and the pull. */
+INLINE int SIZED(score_unit)(bool skew) { return skew ? 8 : 4; }
+
+INLINE int64_t SIZED(energy_after)(const labs_search *search, int move, int64_t score, bool skew) {
+    const flips *w = search->state;
+    if (search->is_pulled) {
+        const int32_t *pull = search->pull + w->drift - w->margin;
+        SIZED(slide) slide = SIZED(slide_of)(move - w->slide_moves, search->options.length);
+        if (move < w->slide_moves) score -= w->s[move] * (skew ? pull[move] / 2 : pull[move]);
+        else score -= (w->s[slide.dropped] * pull[slide.dropped] - slide.value * pull[slide.added]) >> 1;
+    }
+    return w->energy + SIZED(score_unit)(skew) * score;
 }
 
 INLINE key SIZED(key_of)(int64_t score, int tie_breaker) {
@@ -56,7 +65,7 @@ INLINE key SIZED(rank_flips)(labs_search *search, int shuffle, bool by_psl, bool
     if (by_psl) SIZED(measure_flips)(w, 0, w->scored_span, length, skew);
     const key_bits low_half = ~(key_bits){0} >> LANE_BITS;
     keys_vector least = (keys_vector){0} + KEY_MAX;
-    for (int j = 0; j < w->scored_span; j += WIDTH) {
+    for (int j = w->scored_from; j < w->scored_span; j += WIDTH) {
         lanes number = LANES(w->number + j);
         lanes scores = by_psl ? LANES(w->peaks + j) : SIZED(energy_scores)(w, j, length, skew);
         key_bits high = (key_bits)larger(
@@ -73,7 +82,8 @@ INLINE key SIZED(rank_flips)(labs_search *search, int shuffle, bool by_psl, bool
 /* The least key of a flip after `rejected`. */
 INLINE key SIZED(next_flip)(const flips *w, key rejected) {
     keys_vector least = (keys_vector){0} + KEY_MAX;
-    for (int j = 0; j < w->scored_span; j += WIDTH / 2) /* keys up to `rejected` wrap round to the top */
+    for (int j = w->scored_from; j < w->scored_span;
+         j += WIDTH / 2) /* keys up to `rejected` wrap round to the top */
         least = SIZED(lesser_keys)(least, AT(keys_vector, w->keys + j) + (key)(KEY_MAX - rejected));
     key next = (key)(SIZED(least_key)(least) - (key)(KEY_MAX - rejected));
     return next > rejected ? next : KEY_MAX;

@@ -8,10 +8,8 @@ typedef struct {
     lane *mirror; /* mirror[-i] = s[i] */
     lane *c2;     /* 2 C_k for k of either sign, and 0 for k = 0 */
     lane *v;      /* V_m = sum of s_i s_{m-i} */
-    lane *h;      /* h_j = sum of C_{i-j} s_i */
-    lane *third;  /* skew: s_{2q-p} in lane p, where q is the mirror image of p */
+    lane *h;      /* h_j = sum of C_{i-j} s_i; with skew symmetry, the moves' scores */
     lane *weight; /* how many elements the move in each lane flips */
-    lane *parity; /* skew: 2 s_p s_q, and 0 in the middle */
     lane *floor;  /* the highest score in a lane that holds no move, else the lowest */
     lane *number; /* number[i] = i */
     lane *peaks;  /* twice the PSL after each flip, when that was asked for */
@@ -19,35 +17,65 @@ typedef struct {
     int *lags;
     lane *moving; /* the memory of s, mirror, c2, v and h */
     int stride;
-    int margin;      /* the lane of element 0 */
-    int first;       /* the lane of the first flip */
-    int span;        /* lanes that hold the sequence, in whole vectors */
-    int scored_span; /* lanes that hold flips, likewise */
-    int slide_moves; /* the number of the first of the four slides */
+    int margin;                   /* the lane of element 0 */
+    int first;                    /* the lane of the first flip */
+    int span;                     /* lanes that hold the sequence, in whole vectors */
+    int scored_from, scored_span; /* where the lanes that hold flips begin and end, likewise */
+    int slide_moves;              /* the number of the first of the four slides */
     int tie_mask;
-    int drift;  /* how far the window has slid */
-    int filled; /* nonzero elements */
-    int undo;   /* the move that leads back */
-    int gate;   /* see worth_testing */
+    int drift;     /* how far the window has slid */
+    int filled;    /* nonzero elements */
+    int undo;      /* the move that leads back */
+    int gate;      /* see gate.h */
+    int overshoot; /* likewise */
     int64_t energy, safe_energy;
+    int most_pull; /* the most energy that the pull adds to a move */
+    void *bytes;   /* a sprint's state, once there has been one */
+
+    /* With skew symmetry. */
+    lane *halves[2];   /* the elements at even and at odd places */
+    lane *own_lag[2];  /* by a flip's parity: what the lag between each other pair weighs in its score */
+    lane *impulse;     /* 4 at 0 */
+    int last_skew_lag; /* c2 and v are kept up to this lag */
 } SIZED(flips);
 #define flips SIZED(flips)
 
-/* Up to this energy, no score overflows a lane. A score is at most w (|h_j| + 5L) for w flipped elements,
- * and |h_j|^2 <= 2EL by Cauchy and Schwarz. */
+/* Up to this energy, no score overflows a lane. A score is at most |h_j| + 5L, and |h_j|^2 <= 2EL by
+ * Cauchy and Schwarz; or EL with skew symmetry, where every other sidelobe is zero. */
 static int64_t SIZED(safe_energy)(const labs_search *search) {
     int64_t length = search->options.length;
-    int64_t room = (LANE_MAX - 1) / (1 + search->options.skew) - 5 * length - 8;
-    return room < 0 ? 0 : room * room / (2 * length);
+    int64_t room = LANE_MAX - 1 - 5 * length - 8;
+    return room < 0 ? 0 : room * room / (search->options.skew ? length : 2 * length);
 }
 
-/* Empty the sequence and centre the window. */
-static void SIZED(wipe)(flips *w) {
+/* Empty the sequence, and put the window `drift` from the centre. */
+static void SIZED(empty_window)(labs_search *search, int drift) {
+    flips *w = search->state;
+    lane *centre = w->moving + w->stride / 2;
     memset(w->moving, 0, 5 * (size_t)w->stride * sizeof(lane));
-    w->s = w->moving + w->stride / 2;
-    w->mirror = w->s + w->stride, w->v = w->s + 2 * w->stride, w->h = w->s + 3 * w->stride;
-    w->c2 = w->s + 4 * w->stride - 1; /* lag 1 begins a vector */
-    w->drift = w->filled = 0;
+    w->s = centre + drift, w->mirror = centre + w->stride - drift;
+    w->v = centre + 2 * w->stride + 2 * drift, w->h = centre + 3 * w->stride + drift;
+    w->c2 = centre + 4 * w->stride - 1;                               /* lag 1 begins a vector */
+    if (search->options.skew) w->v -= search->options.length % WIDTH; /* and so does V_L */
+    w->drift = drift, w->filled = search->options.length;
+}
+
+static bool SIZED(prepare_skew)(labs_search *search) {
+    flips *w = search->state;
+    int length = search->options.length, middle = length / 2, span = w->span;
+    lane *memory = labs_allocate(search, 10 * (size_t)span, sizeof(lane));
+    if (!memory) return false;
+    w->halves[0] = memory + span, w->halves[1] = memory + 3 * span;
+    w->own_lag[0] = memory + 5 * span, w->own_lag[1] = memory + 6 * span;
+    w->impulse = memory + 8 * span - WIDTH;
+    w->impulse[0] = 4;
+    for (int p = 0; p < middle; p++) {
+        int twice_sign = (middle - p) % 2 ? -2 : 2;
+        w->own_lag[0][p] = (lane)(4 * (twice_sign + 1)), w->own_lag[1][p] = (lane)(4 * (twice_sign - 1));
+    }
+    w->scored_from = w->first & -WIDTH;
+    w->last_skew_lag = search->options.objective == LABS_PSL ? length - 1 : middle;
+    return true;
 }
 
 static bool SIZED(prepare_flips)(labs_search *search) {
@@ -65,9 +93,7 @@ static bool SIZED(prepare_flips)(labs_search *search) {
 
     size_t span = (size_t)w->span;
     w->moving = labs_allocate(search, 5 * (size_t)w->stride, sizeof(lane));
-    w->third = labs_allocate(search, span, sizeof(lane));
     w->weight = labs_allocate(search, span, sizeof(lane));
-    w->parity = labs_allocate(search, span, sizeof(lane));
     w->floor = labs_allocate(search, span, sizeof(lane));
     w->peaks = labs_allocate(search, span + 64, sizeof(lane));
     w->number = labs_allocate(search, 2 * span + WIDTH, sizeof(lane));
@@ -80,10 +106,8 @@ static bool SIZED(prepare_flips)(labs_search *search) {
         int from_middle = o->skew ? o->length / 2 - i : 0;
         w->floor[i] = i >= w->first && i < w->first + search->moves ? -LANE_MAX - 1 : LANE_MAX;
         w->weight[i] = from_middle > 0 ? 2 : 1;
-        w->parity[i] = (lane)(from_middle <= 0 ? 0 : from_middle % 2 ? -2 : 2);
     }
-    SIZED(wipe)(w);
-    return true;
+    return !o->skew || SIZED(prepare_skew)(search);
 }
 
 /* Add `delta` to element p, which holds `old`: a flip, or an element that enters or leaves the window.
@@ -114,14 +138,6 @@ INLINE void SIZED(change)(flips *w, int p, int old, int delta, bool energies) {
     w->filled = others + (old + delta != 0);
 }
 
-INLINE void SIZED(flip)(flips *w, int p, int length, bool skew, bool energies) {
-    int old = w->s[p], q = length - 1 - p, image = skew ? w->s[q] : 0;
-    SIZED(change)(w, p, old, -2 * old, energies);
-    if (!skew || q == p) return;
-    SIZED(change)(w, q, image, -2 * image, energies);
-    if ((q - length / 2) % 3 == 0) w->third[length / 2 - (q - length / 2) / 3] = (lane)-image;
-}
-
 /* A slide drops the element at one end and appends one at the other. It disturbs the sidelobes half as
  * much as a flip. Slides 0 and 1 go right and append -1 and +1; slides 2 and 3 go left. */
 typedef struct {
@@ -140,7 +156,8 @@ INLINE int64_t SIZED(slide_score)(const flips *w, SIZED(slide) move, int length)
     return (length - 1 - old * w->h[move.dropped] + move.value * gain) >> 1;
 }
 
-INLINE void SIZED(make_slide)(flips *w, SIZED(slide) move) {
+INLINE void SIZED(make_slide)(labs_search *search, SIZED(slide) move) {
+    flips *w = search->state;
     int old = w->s[move.dropped];
     SIZED(change)(w, move.dropped, old, -old, true);
     SIZED(change)(w, move.added, 0, move.value, true);
@@ -151,22 +168,7 @@ INLINE void SIZED(make_slide)(flips *w, SIZED(slide) move) {
     const lane *inward = move.direction > 0 ? w->mirror - move.added : w->s;
     lanes sum = {0};
     for (int k = 1; k <= w->span; k += WIDTH) sum += (LANES(w->c2 + k) >> 1) * LANES(inward + k);
-    w->h[move.added] = (lane)sum_of(sum);
-}
-
-/* Bring one more element in line with the walk's start. */
-static void SIZED(load_flips)(labs_search *search) {
-    flips *w = search->state;
-    int length = search->options.length, i = search->loaded++;
-    if (!i && w->drift) SIZED(wipe)(w);
-    int old = w->s[w->margin + i];
-    if (old != search->start[i]) SIZED(change)(w, w->margin + i, old, search->start[i] - old, true);
-    if (search->loaded < length) return;
-    for (int d = 1; search->options.skew && 3 * d <= length / 2; d++)
-        w->third[length / 2 - d] = w->s[length / 2 + 3 * d];
-    w->energy = search->start_energy;
-    w->undo = NO_MOVE;
-    if (search->walks == 1) w->gate = 0;
+    w->h[move.added] = (lane)(sum_of(sum) - search->pull[w->drift + move.added - 1]);
 }
 
 /* Write out the current sequence, or its neighbour by `move`. */

@@ -2,8 +2,11 @@
 
 #include "reductions.h"
 
+#include "gate.h"
 #include "measure.h"
 #include "walk.h"
+
+static sprint_function sprint_for(const labs_search *search);
 
 #define LANE_BITS 16
 #include "flips.h"
@@ -12,15 +15,33 @@
 #include "flips.h"
 #undef LANE_BITS
 
+#include "sprint.h"
+#include "sprint_skew_state.h"
+#include "sprint_skew.h"
+#include "sprint_slide_state.h"
+#include "sprint_slide_moves.h"
+#include "sprint_slide.h"
+
 #include "convolve.h"
 #include "exact.h"
 #include "screen.h"
 
-/* 16-bit lanes serve where no sequence at all can overflow them, and where the starts are ours and
- * a typical one (energy L²/2) has a quarter of the energy that could. */
+static sprint_function sprint_for(const labs_search *search) {
+    const labs_options *o = &search->options;
+    if (search->moves < FEWEST_SPRINT_MOVES) return NULL;
+    if (o->skew) return o->objective == LABS_ENERGY && o->length <= LONGEST_SKEW_SPRINT ? sprint_skew : NULL;
+    return search->slides && o->length <= LONGEST_SLIDE_SPRINT ? sprint_slide : NULL;
+}
+
+/* 16-bit lanes serve where no sequence at all can overflow them, or where only a start with several
+ * times the typical energy (L²/2, and what the given elements add) could. */
 static bool fits_16_bits(const labs_search *search) {
-    int64_t length = search->options.length, safe = safe_energy_16(search);
-    return safe >= (search->options.given_length ? length * length * length / 3 : 2 * length * length);
+    const labs_options *o = &search->options;
+    int64_t length = o->length, safe = safe_energy_16(search), given[2] = {0};
+    int64_t needed = (o->skew || o->given_length ? 3 : 2) * length * length;
+    if (safe >= length * length * length / 3) return true;
+    if (o->given_length && safe >= needed) measure_rows(o->given, LABS_INT8, 1, o->given_length, given, NULL);
+    return safe >= needed + (o->given_length < length ? 16 : 2) * given[LABS_ENERGY];
 }
 
 static const labs_engine *engine_for(const labs_search *search) {

@@ -199,4 +199,4 @@ static void advance_screen(labs_search *search, int work) {
     walk(search, 1 + work / 8, load_screen, screen_step);
 }
 
-static const labs_engine screen_engine = {prepare_screen, advance_screen, write_screen};
+static const labs_engine screen_engine = {prepare_screen, advance_screen, write_screen, NULL};

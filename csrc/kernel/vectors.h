@@ -16,3 +16,4 @@ VECTOR_OF(float, floats);
 
 /* The vector of `type` that begins at `address`, to read or to assign. */
 #define AT(type, address) (*(type *)(address))
+#define BYTES(address) AT(i8s, address)

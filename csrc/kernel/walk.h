@@ -15,6 +15,9 @@ static void begin_walk(labs_search *search) {
         search->progress.status = LABS_STUCK;
         return;
     }
+    if (search->is_pulled)
+        memset(search->pull - MAX_DRIFT, 0, (size_t)(length + 2 * MAX_DRIFT) * sizeof(int32_t));
+    search->is_pulled = false;
     search->steps = labs_next_start(search);
     search->step = search->loaded = 0;
 
@@ -49,14 +52,48 @@ INLINE bool enter(labs_search *search, uint64_t hash) {
     return true;
 }
 
-/* `load` takes in some more of the start. `step` settles the neighbours and moves; false ends the walk. */
-INLINE void walk(labs_search *search, int work, void (*load)(labs_search *), bool (*step)(labs_search *)) {
-    for (; work > 0 && running(search); work--) {
+/* In a build with -DLABS_CHECK: the engine's state is sound, and the walk stands on nothing better than
+ * the best so far. */
+INLINE void check_walk(const labs_search *search) {
+#ifdef LABS_CHECK
+    int length = search->options.length;
+    if (search->loaded < length || search->step >= search->steps) return;
+    if (search->engine->check) search->engine->check(search);
+    int64_t measures[2];
+    int8_t *current = malloc((size_t)length);
+    search->engine->write_current(search, current);
+    measure_rows(current, LABS_INT8, 1, length, measures, NULL);
+    assert(measures[search->options.objective] >= search->progress.value || !running(search));
+    free(current);
+#endif
+    (void)search;
+}
+
+/* Makes up to `steps` steps in a faster way, and returns how many. */
+typedef int (*sprint_function)(labs_search *search, int steps);
+
+/* `load` takes in some more of the start. `step` settles the neighbours and moves; false ends the walk.
+ * `sprint` may be NULL. */
+INLINE void walk_and_sprint(labs_search *search, int work, void (*load)(labs_search *),
+                            bool (*step)(labs_search *), sprint_function sprint) {
+    for (bool may_sprint = sprint; work > 0 && running(search); work--, check_walk(search)) {
         if (RARELY(search->step >= search->steps)) {
             begin_walk(search);
             work -= search->options.length / 64; /* a start costs about that many steps */
-        } else if (RARELY(search->loaded < search->options.length)) load(search);
-        else if (step(search)) search->step++;
-        else search->steps = 0;
+        } else if (RARELY(search->loaded < search->options.length)) {
+            load(search);
+        } else if (may_sprint) {
+            int left = search->steps - search->step, done = sprint(search, left < work ? left : work);
+            search->step += done, work -= done - 1;
+            may_sprint = false;
+        } else {
+            if (step(search)) search->step++;
+            else search->steps = 0;
+            may_sprint = sprint;
+        }
     }
+}
+
+INLINE void walk(labs_search *search, int work, void (*load)(labs_search *), bool (*step)(labs_search *)) {
+    walk_and_sprint(search, work, load, step, NULL);
 }

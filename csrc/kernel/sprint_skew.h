@@ -1,0 +1,139 @@
+/* The sprint of a skew-symmetric walk to a low energy; flips_skew.h has the same move in full. */
+
+enum { HIGHEST_SKEW_SUM = 50 }; /* twice this and the small terms, 23 at most, fit a byte */
+
+/* The move `distance` from the middle, whose element is `old`. */
+typedef struct {
+    ptrdiff_t distance, odd, negative;
+    int8_t *old;
+} skew_move;
+
+/* Score the moves that follow this one. False if a sum is too large. */
+INLINE bool rescore_skew(contest *c, const sprinter *run, const skew_bytes *b, ptrdiff_t moves,
+                         skew_move move, bool is_middle) {
+    const ptrdiff_t first = 1 - moves, distance = move.distance;
+    const skew_parity *own = b->parity + move.odd;
+    const int8_t *t = own->quarters + lag_zero(moves) + first, *tripled = own->tripled + MIDDLE + first;
+    const int8_t *half = own->halves[move.negative] + MIDDLE + first + (-distance >> 1);
+    const int8_t *image_half = own->halves[move.negative ^ move.odd] + MIDDLE + first + (distance >> 1);
+    const int8_t *remainders = b->remainders + distance * run->span;
+    const i8s old = splat8(*move.old), sign = splat8(own->signs[0]);
+    i8s highest = {0};
+    for (ptrdiff_t j = 0; j < run->span; j += VECTOR_BYTES) {
+        i8s elements = BYTES(b->elements + j), constants = BYTES(own->constants + j);
+        i8s sum = BYTES(t + distance + j), lag = BYTES(half + j), crossed = {0};
+        if (is_middle) {
+            constants = (i8s)((u16s)constants >> 1);
+        } else {
+            sum += signed8(BYTES(t - distance + j), sign);
+            lag += BYTES(image_half + j);
+            crossed = BYTES(tripled - 2 * distance + j) + BYTES(tripled + 2 * distance + j);
+        }
+        highest = max8(highest, abs8(sum));
+        constants += signed8(lag, BYTES(own->signs + j)) + signed8(lag + lag, BYTES(b->own_signs + j));
+        i8s quarter =
+            signed8(signed8(sum + sum + BYTES(remainders + j), old) - crossed, elements) - constants;
+        i16s low = 4 * widen_low(quarter), high = 4 * widen_high(quarter);
+        if (is_middle) { /* T is odd at even lags, and only this move reads it once */
+            i8s rest = signed8(signed8((BYTES(own->constants + j) == 6) & 2, old), elements);
+            low += widen_low(rest), high += widen_high(rest);
+        }
+        rescore(c, run, j, run->scores, low, high);
+    }
+    return !greater8(highest, splat8(HIGHEST_SKEW_SUM));
+}
+
+INLINE void negate(int8_t *element) { *element = (int8_t)-*element; }
+
+INLINE void negate_skew_element(skew_bytes *b, skew_parity *own, ptrdiff_t place) {
+    for (int copy = 0; copy < 2; copy++) {
+        negate(b->s[copy] + MIDDLE + place);
+        negate(b->parity[copy].tripled + MIDDLE + place);
+        negate(own->halves[copy] + MIDDLE + (place >> 1));
+    }
+}
+
+INLINE void make_skew_move(skew_bytes *b, ptrdiff_t moves, skew_move move, bool is_middle) {
+    const ptrdiff_t distance = move.distance, zero = lag_zero(moves);
+    const int8_t *element = b->s[!move.negative] + MIDDLE - distance - zero;
+    const int8_t *image = b->s[!move.negative ^ move.odd] + MIDDLE + distance - zero;
+    skew_parity *own = b->parity + move.odd;
+    int8_t *same = own->quarters, *other = b->parity[!move.odd].quarters;
+    const i8s lag_signs = moves % 2 ? alternate8(-1, 1) : alternate8(1, -1);
+    for (ptrdiff_t k = 0; k < zero + moves; k += VECTOR_BYTES) {
+        i8s partners = is_middle ? BYTES(element + k) : BYTES(element + k) + BYTES(image + k);
+        i8s alternated = signed8(partners, lag_signs);
+        BYTES(same + k) += partners + partners + alternated;
+        BYTES(other + k) += alternated;
+    }
+    same[zero] = other[zero] = 0; /* only the move's own lane reads lag 0 */
+    negate(move.old);
+    negate_skew_element(b, own, -distance);
+    if (is_middle) return;
+    negate_skew_element(b, own, distance);
+    /* The product of the pair itself has not changed. */
+    const int8_t sign = own->signs[0];
+    const ptrdiff_t above = 2 * distance < moves ? zero + 2 * distance : zero;
+    same[zero - 2 * distance] += 3 * sign, other[zero - 2 * distance] += sign;
+    same[above] += 3 * sign, other[above] += sign;
+}
+
+/* False if the move was left to the engine. */
+INLINE bool try_skew_move(sprinter *run, skew_bytes *b, ptrdiff_t moves, ptrdiff_t lane, int number,
+                          int score, bool is_middle) {
+    const ptrdiff_t distance = is_middle ? 0 : moves - 1 - lane;
+    const skew_move move = {.distance = distance,
+                            .odd = distance & 1,
+                            .negative = b->elements[lane] < 0,
+                            .old = b->elements + lane};
+    contest c = next_contest(run, number);
+    if (RARELY(!rescore_skew(&c, run, b, moves, move, is_middle))) return false;
+    end_contest(run, &c, number);
+    run->scores[lane] = (int16_t)(is_middle ? NO_SCORE - 2 * score : SCORE_BIAS - score);
+    make_skew_move(b, moves, move, is_middle);
+    return true;
+}
+
+INLINE int run_skew_sprint(labs_search *search, skew_bytes *b, int steps) {
+    const ptrdiff_t moves = search->moves, first = search->options.prefix_length;
+    const int middle = search->options.length / 2;
+    sprinter run = begin_sprint(search, &b->board, round_up(search->moves, VECTOR_BYTES));
+    skew_to_bytes(search, b, run.scores);
+    run.key = least_key_from(&run, 0);
+
+    int done = 0;
+    for (; done < steps && run.energy <= run.highest_energy; done++) {
+        int middle_key = key_for((run.scores[moves - 1] - NO_SCORE) >> 1, middle, run.shuffle);
+        middle_key = run.undo == middle ? NO_KEY : middle_key;
+        int pair_key = run.key, key = lesser(pair_key, middle_key), move;
+        if (RARELY(run.energy + 8 * score_in(key) < run.best)) break;
+        uint64_t hash, *slot;
+        for (;;) {
+            if (RARELY(is_clipped(key))) goto stop;
+            move = move_in(key, run.shuffle);
+            hash = run.hash - 2 * (uint64_t)b->elements[move - first] * search->keys[move];
+            slot = visited_slot(&search->visited, hash);
+            if (!*slot) break;
+            if (key == middle_key) middle_key = NO_KEY;
+            else pair_key = least_key_from(&run, key + 1);
+            key = lesser(pair_key, middle_key);
+        }
+        const int pulled = b->elements[move - first] * (search->pull[move] / 2);
+        if (move != middle ? !try_skew_move(&run, b, moves, move - first, move, score_in(key), false)
+                           : !try_skew_move(&run, b, moves, moves - 1, move, score_in(key), true))
+            break;
+        run.hash = *slot = hash;
+        run.energy += 8 * (score_in(key) - pulled);
+    }
+stop:
+    skew_from_bytes(search, b, run.scores);
+    end_sprint(search, &run, done * moves);
+    return done;
+}
+
+static int sprint_skew(labs_search *search, int steps) {
+    flips_16 *w = search->state;
+    if (!(steps = sprint_allowance(search, steps, search->moves))) return 0;
+    if (!w->bytes && !(w->bytes = make_skew_bytes(search))) return 0;
+    return run_skew_sprint(search, w->bytes, steps);
+}

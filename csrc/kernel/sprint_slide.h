@@ -1,0 +1,138 @@
+/* The sprint of `slide`, to a low energy or a low PSL. */
+
+/* Whether a flip leaves every sidelobe within the bound. It must mend each one that is too high now,
+ * which few flips do; those are measured in full. */
+INLINE bool some_flip_is_better(const window *x, ptrdiff_t span) {
+    const int8_t *s = elements_of(x), *mirror = mirror_of(x), *c = c_of(x);
+    const i8s bound = splat8(x->bound);
+    ptrdiff_t lags[SPRINT_LANES], count = 0;
+    for (ptrdiff_t k = 1; k <= span; k += 64) {
+        uint64_t bits = 0;
+        for (ptrdiff_t i = 0; i < 64; i += VECTOR_BYTES) bits |= greater8(abs8(BYTES(c + k + i)), bound) << i;
+        for (; bits; bits &= bits - 1) lags[count++] = k + __builtin_ctzll(bits);
+    }
+    uint64_t left[SPRINT_LANES / 64] = {0};
+    for (ptrdiff_t j = 0; j < span; j += VECTOR_BYTES) {
+        i8s elements = BYTES(s + j), peaks = (elements == 0) & INT8_MAX;
+        for (ptrdiff_t n = 0; n < count; n++) {
+            ptrdiff_t k = lags[n];
+            peaks = max8(peaks, abs8(c[k] - signed8(BYTES(s + j + k) + BYTES(s + j - k), elements)));
+        }
+        left[j / 64] |= greater8(bound + 1, peaks) << j % 64;
+    }
+    for (ptrdiff_t j = 0; j < span; j += 64)
+        for (uint64_t bits = left[j / 64]; bits; bits &= bits - 1) {
+            const ptrdiff_t p = j + __builtin_ctzll(bits);
+            i8s peaks = {0};
+            for (ptrdiff_t k = 1; k <= span; k += VECTOR_BYTES)
+                peaks = max8(peaks, abs8(BYTES(c + k) -
+                                         signed8(BYTES(s + p + k) + BYTES(mirror - p + k), splat8(s[p]))));
+            if (!greater8(peaks, bound)) return true;
+        }
+    return false;
+}
+
+INLINE bool some_slide_is_better(const window *x, ptrdiff_t span, slide_ends ends) {
+    const int8_t *s = elements_of(x), *mirror = mirror_of(x), *c = c_of(x);
+    const int8_t *lost = ends.side ? mirror - ends.dropped : s,
+                 *gained = ends.side ? s - 1 : mirror - ends.added;
+    const i8s olds = splat8(s[ends.dropped] >> 1);
+    i8s after_minus = {0}, after_plus = {0};
+    for (ptrdiff_t k = 1; k <= span; k += VECTOR_BYTES) { /* lag L gets 1, which is within any bound */
+        i8s kept = BYTES(c + k) - signed8(olds, BYTES(lost + k)),
+            term = signed8(splat8(1), BYTES(gained + k));
+        after_minus = max8(after_minus, abs8(kept - term)), after_plus = max8(after_plus, abs8(kept + term));
+    }
+    return !greater8(after_minus, splat8(x->bound)) || !greater8(after_plus, splat8(x->bound));
+}
+
+INLINE bool some_neighbour_is_better(const window *x, ptrdiff_t span) {
+    return some_slide_is_better(x, span, ends_of(x, RIGHT)) ||
+           some_slide_is_better(x, span, ends_of(x, LEFT)) || some_flip_is_better(x, span);
+}
+
+/* The least key of a slide that is `from` or more. */
+INLINE int least_slide_key(const sprinter *run, const window *x, int handicap, int from) {
+    int least = NO_KEY;
+#pragma GCC unroll 4
+    for (int index = 0; index < 4; index++) {
+        const slide_ends ends = ends_of(x, index / 2);
+        const int move = (int)x->length + 2 + index, gain = index % 2 ? gain_of(x, ends) : -gain_of(x, ends);
+        int key =
+            key_for(((run->scores[ends.dropped] - SCORE_BIAS + gain) >> 1) + handicap, move, run->shuffle);
+        key |= (move == run->undo || key < from) << 30;
+        least = lesser(least, key);
+    }
+    return least;
+}
+
+INLINE int run_slide_sprint(labs_search *search, int steps, bool by_psl) {
+    flips_16 *w = search->state;
+    const int length = search->options.length, handicap = slide_handicap(length);
+    const uint64_t *keys = search->keys + 1;
+    const int32_t *pull = search->pull;
+    sprinter run = begin_sprint(search, &((slide_bytes *)w->bytes)->board, round_up(length, VECTOR_BYTES));
+    window x = slide_to_bytes(search, run.scores);
+    run.key = least_key_from(&run, 0);
+
+    int done = 0, tests = 0, gate = w->gate;
+    bool is_tested = true;
+    for (; done < steps && run.energy <= run.highest_energy && (!by_psl || x.overshoot); done++) {
+        int flip_key = run.key, slide_key = least_slide_key(&run, &x, handicap, INT32_MIN);
+        int key = lesser(flip_key, slide_key), overshoot = x.overshoot;
+        if (!by_psl &&
+            RARELY(run.energy + 4 * score_in(lesser(flip_key, slide_key - 256 * handicap)) < run.best))
+            break;
+        const bool is_worth_it = !by_psl || is_worth_testing(gate, overshoot);
+        if (by_psl && is_worth_it && some_neighbour_is_better(&x, run.span)) break;
+
+        uint64_t hash, *slot;
+        for (;;) {
+            if (RARELY(is_clipped(key))) goto stop;
+            const ptrdiff_t move = move_in(key, run.shuffle);
+            if (key == flip_key) {
+                const ptrdiff_t p = move - 1;
+                const int old = elements_of(&x)[p];
+                slot = visited_slot(&search->visited, hash = run.hash - (uint64_t)old * keys[x.drift + p]);
+                if (RARELY(*slot)) {
+                    key = lesser(flip_key = least_key_from(&run, key + 1), slide_key);
+                    continue;
+                }
+                if (!try_flip(&run, &x, p, score_in(key), by_psl)) goto stop;
+                run.energy += 4 * (score_in(key) - (old >> 1) * pull[x.drift + p]);
+            } else {
+                const slide_ends ends = ends_of(&x, (move - length - 2) >> 1);
+                const ptrdiff_t a = x.drift + ends.dropped, b = x.drift + ends.added;
+                const int old = elements_of(&x)[ends.dropped] >> 1,
+                          value = 2 * (int)((move - length) & 1) - 1;
+                hash = run.hash - (uint64_t)old * keys[a] + (uint64_t)value * keys[b];
+                slot = visited_slot(&search->visited, hash);
+                if (RARELY(*slot || labs(x.drift + ends.direction) >= MAX_DRIFT)) {
+                    key = lesser(flip_key, slide_key = least_slide_key(&run, &x, handicap, key + 1));
+                    continue;
+                }
+                if (!try_slide(&run, &x, ends, value, pull, by_psl)) goto stop;
+                run.energy += 4 * (score_in(key) - handicap - ((old * pull[a] - value * pull[b]) >> 1));
+            }
+            break;
+        }
+        run.hash = *slot = hash;
+        if (by_psl) gate = next_gate(gate, overshoot);
+        tests += is_tested = is_worth_it;
+    }
+stop:
+    slide_from_bytes(search, x, run.scores);
+    w->gate = gate;
+    /* The last sequence may be the best so far, so the engine settles it. */
+    end_sprint(search, &run, (int64_t)tests * (length + 4) + done - tests - !is_tested);
+    if (by_psl) settle_arrival_16(search, is_tested);
+    return done;
+}
+
+static int sprint_slide(labs_search *search, int steps) {
+    flips_16 *w = search->state;
+    if (!(steps = sprint_allowance(search, steps, search->moves + 4))) return 0;
+    if (!w->bytes && !(w->bytes = make_slide_bytes(search))) return 0;
+    if (search->options.objective == LABS_PSL) return run_slide_sprint(search, steps, true);
+    return run_slide_sprint(search, steps, false);
+}
