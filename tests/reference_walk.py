@@ -4,6 +4,7 @@ import numpy as np
 
 MASK = 2**64 - 1
 MAX_DRIFT = 64
+STEPS_A_TEST = 8
 
 
 def splitmix(state):
@@ -37,6 +38,7 @@ class ReferenceWalk:
         self.flips = range(len(prefix), length // 2 + 1 if skew else length)
         self.random = splitmix(next(splitmix(seed)))
         self.evaluations, self.trace, self.path, self.best = 0, [], [], None
+        self.gate = 0
         self.walk()
         while self.evaluations < evaluations and solver != "descent":
             self.walk()
@@ -69,6 +71,16 @@ class ReferenceWalk:
             for index, neighbour in enumerate(slid):
                 yield self.length + 2 + index, neighbour, 1 if index < 2 else -1, 4 * (self.length // 8)
 
+    def passes_gate(self, sequence):
+        """To a PSL, slide tests the neighbours only of the sequences that overshoot least."""
+        if (self.solver, self.objective) != ("slide", "psl"):
+            return True
+        sidelobes = np.correlate(sequence, sequence, "full")[self.length :]
+        overshoot = 2 * np.maximum(np.abs(sidelobes) - self.trace[-1][1] + 1, 0).sum()
+        is_low = overshoot <= self.gate // 256
+        self.gate += 16 - 16 * STEPS_A_TEST * is_low
+        return is_low or overshoot <= 4
+
     def walk(self):
         sequence, drift, last, barred_until = self.start(), 0, None, {}
         energy = lowest = self.evaluate(sequence)["energy"]
@@ -78,9 +90,9 @@ class ReferenceWalk:
             if self.evaluations >= self.limit:
                 return
             shuffle = next(self.random) >> 32 & tie_mask
-            choices = []
+            choices, is_tested = [], self.passes_gate(sequence)
             for move, neighbour, slid, handicap in self.neighbours(sequence):
-                measures = self.evaluate(neighbour)
+                measures = self.evaluate(neighbour) if is_tested else measure(neighbour)
                 if self.solver == "descent":
                     allowed = measures["energy"] < energy
                 elif self.solver == "tabu":
@@ -97,6 +109,8 @@ class ReferenceWalk:
             _, _, last, sequence, drift, energy = min(choices)
             if self.solver == "tabu":
                 barred_until[last] = step + 1 + self.tenure + ((next(self.random) >> 32) * self.tenure >> 32)
+            if not is_tested:
+                self.evaluate(sequence)
             lowest = min(lowest, energy)
             visited.add((sequence, drift))
             self.path.append(sequence)

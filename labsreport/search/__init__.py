@@ -6,10 +6,9 @@ from labsreport.search.machine import build_info, usable_cores
 from labsreport.search.plan import OBJECTIVES, Search, plan_search
 from labsreport.search.run import Result, count_classes, run_seeds
 from labsreport.search.solve import DEFAULT_SECONDS, solve
-from labsreport.search.solvers import ALGORITHM_VERSION, SOLVERS, solver_version
+from labsreport.search.solvers import SOLVERS, solver_version
 
 __all__ = [
-    "ALGORITHM_VERSION",
     "DEFAULT_SECONDS",
     "OBJECTIVES",
     "SOLVERS",

@@ -54,6 +54,7 @@ def lowest_possible(length: int, objective: str, skew: bool) -> int:
 def _signs(name: str, given: ArrayLike | str, length: int | None) -> str:
     if isinstance(given, str) and set(given.strip()) <= {"+", "-"}:
         return given.strip()
+    elements: NDArray[np.integer]
     try:
         if isinstance(given, str):
             is_bits = length is None and set(given.strip()) <= {"0", "1"}  # no length settles a prefix

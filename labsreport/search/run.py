@@ -23,7 +23,7 @@ _CORRELATE_UP_TO = 400
 class Result:
     """The outcome of a search. `value` was recomputed from `sequence`, apart from the search."""
 
-    sequence: NDArray[np.int8] = field(repr=False)
+    sequence: NDArray[np.int_] = field(repr=False)
     value: int
     status: str  # "success", "limit", "stuck" (it ended by itself) or "interrupted"
     evaluations: int
@@ -57,19 +57,23 @@ def make_searcher(search: Search, count_classes: bool = False) -> _core.Searcher
     )
 
 
-def _check(search: Search, sequence: NDArray[np.int8], claimed: int) -> None:
-    """Recompute the value with NumPy, which shares nothing with the kernels."""
-    if len(sequence) <= _CORRELATE_UP_TO:
+def _recount(sequence: NDArray[np.int8], objective: str) -> int:
+    length = len(sequence)
+    if length <= _CORRELATE_UP_TO:
         wide = sequence.astype(np.float64)
-        correlation = np.correlate(wide, wide, "full")[len(sequence) - 1 :].tolist()
+        sidelobes = np.correlate(wide, wide, "full")[length:]
     else:
-        correlation = correlate_by_fft(sequence).tolist()
-    sidelobes = correlation[1:]
-    value = (
-        max(max(sidelobes), -min(sidelobes)) if search.objective == "psl" else sum(c * c for c in sidelobes)
-    )
+        sidelobes = correlate_by_fft(sequence)[1:]
+    if objective == "energy":
+        return int(sidelobes.dot(sidelobes))
+    sizes = np.abs(sidelobes)
+    return int(sizes[sizes.argmax()])  # a third of the time of max()
+
+
+def check_result(search: Search, sequence: NDArray[np.int8], claimed: int) -> None:
+    """Recompute the value with NumPy, which shares nothing with the kernels."""
     if (
-        value != claimed
+        _recount(sequence, search.objective) != claimed
         or len(sequence) != search.length
         or sequence.tobytes().strip(b"\x01\xff")
         or (search.skew and not is_skew_symmetric(sequence))
@@ -82,18 +86,18 @@ def _check(search: Search, sequence: NDArray[np.int8], claimed: int) -> None:
 
 def result_of(search: Search, searcher: _core.Searcher, seed: int, status: str) -> Result:
     progress, sequence = searcher.progress, searcher.sequence()
-    _check(search, sequence, progress.value)
+    check_result(search, sequence, progress.value)
     return Result(
-        sequence,
-        progress.value,
-        status,
-        progress.evaluations,
-        progress.seconds,
-        search.solver,
-        search.objective,
-        search.target,
-        seed,
-        searcher.trace(),
+        sequence=sequence.astype(np.int_),
+        value=progress.value,
+        status=status,
+        evaluations=progress.evaluations,
+        seconds=progress.seconds,
+        solver=search.solver,
+        objective=search.objective,
+        target=search.target,
+        seed=seed,
+        trace=searcher.trace(),
     )
 
 

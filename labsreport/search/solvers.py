@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-ALGORITHM_VERSION = 1
-
 _CONVERGES = "probabilistically approximately complete"
 
 
