@@ -44,7 +44,7 @@ class _Keys:
     @classmethod
     def of(cls, table: pd.DataFrame) -> "_Keys":
         codes = {name: pd.factorize(table[name])[0] for name in ("solver", "size", "instance")}
-        groups = {(): np.zeros(len(table), np.int32)}
+        groups: dict[tuple[str, ...], GroupNumbers] = {(): np.zeros(len(table), np.int32)}
         for scope in list(_SCOPES)[1:]:
             wider, last = groups[scope[:-1]], codes[scope[-1]]
             if not last.any():

@@ -90,7 +90,7 @@ class Runs:
                 has_target=target is not None,
             )
             read = interpret(table, options, name, "the table")
-            traced = interpret_traces(traces, table.index.take(read.table.index))
+            traced = interpret_traces(traces, table.index.take(read.table.index.to_numpy()))
             table, notes = _Typed(read.table, traced, (read.column_roles,)), [*notes, *read.notes]
         elif not isinstance(table, _Typed):
             raise InputError(

@@ -46,6 +46,6 @@ def pop_shared_columns(frame: pd.DataFrame) -> tuple[bool, str | None, list[str]
     problems = list(cells.labels(frame["problem"]).unique()) if "problem" in frame else []
     if len(problems) == 1:
         del frame["problem"]
-    written = frame.pop(_NOTES).dropna() if _NOTES in frame else []
+    written = frame.pop(_NOTES).dropna().tolist() if _NOTES in frame else []
     notes = [note for cell in written for note in str(cell).split(_BETWEEN_NOTES)]
     return any(TRUTH_WORDS[word] for word in words), problems[0] if len(problems) == 1 else None, notes

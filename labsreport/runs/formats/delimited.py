@@ -8,6 +8,7 @@ from itertools import chain, cycle, islice, repeat
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from labsreport.errors import InputError, abridged
 from labsreport.runs.columns import MAX_ROWS, typed_seeds
 from labsreport.runs.formats import esa
 from labsreport.runs.formats.decimals import Sample, as_number, decimal_mark, is_number
-from labsreport.runs.formats.layout import Layout, filled_width, find_layout
+from labsreport.runs.formats.layout import NOT_ROWS, Layout, filled_width, find_layout
 from labsreport.runs.formats.spreadsheet import original_text
 from labsreport.runs.tables.options import Columns
 from labsreport.runs.tables.roles import is_standard, named_columns, role_of
@@ -54,7 +55,9 @@ def read_delimited(path: Path, columns: Columns, decimal: str | None, encoding: 
         roles = _roles(layout.names, columns)
         decimal = decimal or decimal_mark(_samples(layout, first, roles), layout.delimiter)
         frame = _frame(layout, chain([first], batches), roles, decimal)
-    if len(frame) > 1 and str(last := frame.iloc[-1, 0]).lower() in _SUMMARIES and last != frame.iloc[-2, 0]:
+    last = frame.iloc[-1, 0]
+    lines_like_last = frame.index[frame.iloc[:, 0] == last] if str(last).lower() in _SUMMARIES else []
+    if len(set(lines_like_last)) == 1 and lines_like_last[0] > frame.index[0]:
         raise InputError(
             f"{path}, line {frame.index[-1]}: {last!r} sums up the runs, and is not one; remove the row"
         )
@@ -122,6 +125,8 @@ def _rows(
     separator = None if delimiter == " " else delimiter
     longest_name = max(layout.header, key=len, default="\0")
     for number, line in lines:
+        if line.startswith(NOT_ROWS):
+            continue
         if not line[0].isalnum() and is_filler(line):
             if not _has_shape_of_row(layout, line):
                 continue
@@ -178,6 +183,8 @@ def _fitted(layout: Layout, number: int, cells: list[str], is_cut: bool) -> list
     place, width, filled = f"{layout.path}, line {number}", len(layout.names), filled_width(cells)
     if len(cells) < width and is_cut:
         raise InputError(f"{place}: the file ends in mid-row; complete or remove it")
+    if len(cells) == 1 and width > 2:
+        raise InputError(f"{place}: {cells[0][:40]!r} is not a row; remove it, or begin it with '# '")
     # Spreadsheets leave out empty cells at the end of a row. Between spaces, no cell shows as empty.
     if filled > width or (len(cells) < width and layout.delimiter == " "):
         raise InputError(
@@ -225,7 +232,7 @@ def _column(texts: list[str], role: str, decimal: str) -> "pd.Series[Any]":
     codes, found = pd.factorize(np.array(texts, object))
     stripped = [text.strip() for text in found.tolist()]
     if role in _LABELS:
-        distinct = pd.Series([original_text(text) or np.nan for text in stripped])
+        distinct = pd.Series([original_text(normalize("NFC", text)) or np.nan for text in stripped])
         distinct = typed_seeds(distinct) if role == "seed" else distinct
     else:
         distinct = pd.Series(_values(stripped, role in _NUMBERS, decimal))

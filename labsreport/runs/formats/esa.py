@@ -20,7 +20,7 @@ def is_header(names: list[str]) -> bool:
 
 def is_row(cells: list[str]) -> bool:
     """Whether a row shows the layout by itself. Three numbers could be any three columns."""
-    return len(cells) >= 3 and not is_number(cells[0]) and cells[1].isdecimal()
+    return len(cells) >= 3 and not is_number(cells[0]) and bool(re.fullmatch(r"\d+([.,]0+)?", cells[1]))
 
 
 def one_run_a_row(

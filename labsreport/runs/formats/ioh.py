@@ -67,10 +67,10 @@ def read_logs(path: Path) -> Runs:
     listed: set[str] = set()
     with _files(path) as files:
         for name in [path.name] if files.root != path else sorted(files.names):
-            if not name.endswith((".json", ".info")) or posixpath.basename(name).startswith("._"):
+            if not name.lower().endswith((".json", ".info")) or posixpath.basename(name).startswith("._"):
                 continue
             with well_formed(files.place(name)), files.open(name) as file:
-                if name.endswith(".info"):
+                if name.lower().endswith(".info"):
                     scenarios, own = legacy_scenarios(files.place(name), file), None
                 elif is_index(index := parse_json(files.place(name), file.read())):
                     scenarios, own = current_scenarios(index), index.get(OWN_KEY)

@@ -17,6 +17,7 @@ from labsreport.runs.tables.roles import named_columns, role_of
 from labsreport.runs.tables.words import Said, status_word
 from labsreport.textfile import COMMENT_MARKS, DELIMITERS, is_comment, is_filler, split_cells
 
+NOT_ROWS = ("sep=", "```")  # a hint for Excel, and the fence of pasted Markdown
 _HEADER_WITHIN = 200  # lines
 
 
@@ -42,7 +43,7 @@ class _Line:
 
 def find_layout(path: Path, head: list[str], columns: Columns) -> Layout:
     """The layout of a file that begins with the lines `head`."""
-    head = head[:_HEADER_WITHIN]
+    head = ["\n" if line.startswith(NOT_ROWS) else line for line in head[:_HEADER_WITHIN]]
     header = _named_header(head, columns) or _first_full_line(path, head)
     if _is_row(header.cells):
         return _without_header(path, header)
@@ -60,7 +61,7 @@ def find_layout(path: Path, head: list[str], columns: Columns) -> Layout:
 
 
 def is_effort(cell: str) -> bool:
-    return is_number(cell) or cell.lower() == "inf" or status_word(cell) >= Said.FAILED
+    return is_number(cell) or cell.lower() in ("inf", "nan", "na", "n/a") or status_word(cell) >= Said.FAILED
 
 
 def filled_width(cells: list[str]) -> int:
@@ -70,7 +71,7 @@ def filled_width(cells: list[str]) -> int:
 def _is_row(cells: list[str]) -> bool:
     """Whether a line holds numbers, and names at most in its first cell."""
     figures = [cell for cell in cells[1:] if cell] or cells[:1]
-    return all(map(is_effort, figures)) and any(map(is_number, cells))
+    return all(map(is_effort, figures)) and (len(figures) == len(cells) or any(map(is_number, cells)))
 
 
 def _named_header(head: list[str], columns: Columns) -> _Line | None:
@@ -133,8 +134,10 @@ def _first_full_line(path: Path, head: list[str]) -> _Line:
         return rows[first_row]
     if all(map(is_effort, above.cells)):  # a list of times that begins with timeouts
         return next(row for row in rows if all(map(is_effort, row.cells)))
-    is_title = len(above.cells) == 1 and " " in above.cells[0] and not role_of(above.cells[0])
-    return rows[first_row] if is_title and "(" not in above.cells[0] else above
+    # Above a bare list, several words are a title, unless they name a time or its unit, or hold one.
+    text = above.cells[0]
+    is_title = len(above.cells) == 1 and " " in text and not (role_of(text) or re.search(r"\(|\d[.,]\d|^\d", text))
+    return rows[first_row] if is_title else above
 
 
 def _without_header(path: Path, row: _Line) -> Layout:

@@ -102,7 +102,7 @@ def _standard_table(
             f"repeats an earlier run ({repeats.sum():,} in all); "
             "give --repeats drop to count each once, or --repeats keep (in Python, repeats=)",
         )
-    table["status"] = _STATUS_OF_SAID.take(table.pop("said"))
+    table["status"] = _STATUS_OF_SAID.take(table.pop("said").to_numpy())
     for header in frame.columns:
         if header not in roles.values():
             name = str(header)

@@ -127,4 +127,4 @@ def _stated(given: Given, own: Mapping[str, int]) -> Sayings:
     if "status" in stated and "success" in stated:
         disagree = (stated["status"] >= Said.FAILED) & (stated["success"] == Said.SUCCESS)
         cells.refuse(given["status"], disagree, _CONTRADICTION)
-    return np.maximum.reduce(list(stated.values()))
+    return np.asarray(np.maximum.reduce(list(stated.values())))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import pandas as pd
@@ -122,8 +123,8 @@ def with_joined_columns(frame: pd.DataFrame, columns: Columns) -> pd.DataFrame:
         for name in _listed(columns.get(role, [])):
             parts = named_columns(frame.columns, {role: name.split("+")})[role]
             if name not in frame and len(parts) == name.count("+") + 1 > 1:
-                first, *others = (cells.labels(frame[part]) for part in parts)
-                frame = frame.drop(columns=parts).assign(**{name: first.str.cat(others, sep=" ").str.strip()})
+                joined = reduce(lambda left, right: left + " " + right, (cells.labels(frame[part]) for part in parts))
+                frame = frame.drop(columns=parts).assign(**{name: joined.str.strip()})
     return frame
 
 

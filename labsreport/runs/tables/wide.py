@@ -24,10 +24,10 @@ def solver_columns(frame: pd.DataFrame, roles: dict[str, Any], options: TableOpt
         return []
     taken = [*roles.values(), *named_columns(frame.columns, options.columns).get(IGNORE, [])]
     free = [header for header in frame.columns if header not in taken]
-    first, instance = frame.columns[0], roles.get("instance")
-    if instance is None and first in free and not _holds_efforts(frame[first], options):
-        instance = free.pop(0)
     solvers = [header for header in free if _holds_efforts(frame[header], options)]
+    labels = [header for header in free if header not in solvers and frame[header].notna().any()]
+    instance = roles.get("instance", labels[0] if labels else None)
+    free = [header for header in free if header != instance]
     is_evident = (
         instance is not None and roles.keys() <= _SHARED_ROLES and _are_times(frame, solvers, free, options)
     )

@@ -52,6 +52,23 @@ def test_a_row_with_the_tables_shape_is_never_lost_in_silence(read):
     assert runs.notes == ("Rows that are commented out are not read (runs.csv, line 5).",)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("about 1.5\n2\n3\n", "about 1.5"),
+        ("name,a,b\np,1.5,3\nMade on Monday\n", "line 3: .* is not a row"),
+        ("a.cnf,5,1,2\nb.cnf,5,3,4\nTotal,10,4,6\n", "line 3: 'Total' sums up"),
+    ],
+)
+def test_a_line_that_is_no_run_is_neither_counted_nor_lost(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text, cutoff=9)
+
+
+def test_a_list_may_begin_with_a_timeout_inside_a_markdown_fence(read):
+    assert read("```csv\ninf\n2\n```\n", cutoff=9).table["seconds"].tolist() == [9, 2]
+
+
 def test_merged_cells_name_the_rows_below(read):
     assert read("problem,time\np,1\n,2\nq,3\n,4\n").table["instance"].sum() == "ppqq"
 
