@@ -124,8 +124,8 @@ def _first_full_line(path: Path, head: list[str]) -> _Line:
     lines = [(index, text) for index, text in enumerate(head) if not is_filler(text)]
     if not lines:
         raise InputError(f"{path} holds no runs; it needs a header, then a row for each run")
-    last = [text.strip() for _, text in lines[len(lines) // 2 :]]
-    usual = (each for each in DELIMITERS if 2 * sum(each in text for text in last) > len(last))
+    last = [text.strip() for _, text in lines[len(lines) // 3 :]]
+    usual = (each for each in DELIMITERS if 2 * sum(each in text for text in last) >= len(last))
     delimiter = next(usual, "\t")
     rows = [_Line(index, delimiter, split_cells(text, delimiter), False) for index, text in lines]
     first_row = next((place for place, row in enumerate(rows) if any(map(is_number, row.cells))), 0)
@@ -136,7 +136,9 @@ def _first_full_line(path: Path, head: list[str]) -> _Line:
         return next(row for row in rows if all(map(is_effort, row.cells)))
     # Above a bare list, several words are a title, unless they name a time or its unit, or hold one.
     text = above.cells[0]
-    is_title = len(above.cells) == 1 and " " in text and not (role_of(text) or re.search(r"\(|\d[.,]\d|^\d", text))
+    is_title = (
+        len(above.cells) == 1 and " " in text and not (role_of(text) or re.search(r"\(|\d[.,]\d|^\d", text))
+    )
     return rows[first_row] if is_title else above
 
 
