@@ -56,7 +56,7 @@ def read_delimited(path: Path, columns: Columns, decimal: str | None, encoding: 
         decimal = decimal or decimal_mark(_samples(layout, first, roles), layout.delimiter)
         frame = _frame(layout, chain([first], batches), roles, decimal)
     last = frame.iloc[-1, 0]
-    lines_like_last = frame.index[frame.iloc[:, 0] == last] if str(last).lower() in _SUMMARIES else []
+    lines_like_last: Any = frame.index[frame.iloc[:, 0] == last] if str(last).lower() in _SUMMARIES else []
     if len(set(lines_like_last)) == 1 and lines_like_last[0] > frame.index[0]:
         raise InputError(
             f"{path}, line {frame.index[-1]}: {last!r} sums up the runs, and is not one; remove the row"
