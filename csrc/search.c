@@ -99,6 +99,7 @@ void labs_destroy(labs_search *search) {
         next = block->next;
         free(block);
     }
+    labs_destroy(search->helper);
     free(search->progress.trace);
     free(search);
 }

@@ -22,7 +22,7 @@ enum {
     NO_MOVE = -1
 };
 
-typedef enum { FLIPS_ENGINE, SCREEN_ENGINE, EXACT_ENGINE } engine_kind;
+typedef enum { FLIPS_ENGINE, SCREEN_ENGINE, EXACT_ENGINE, PORTFOLIO_ENGINE } engine_kind;
 /* What keeps a walk from turning in circles. */
 typedef enum { VISITED_SET, TABU_LIST, ONLY_DOWNHILL } walk_memory;
 
@@ -87,6 +87,8 @@ struct labs_search {
 
     /* The walks so far. */
     int64_t walks, legendre_walks, legendre_work, random_work; /* work is in steps */
+    int64_t most_walks; /* a portfolio's helper pauses, as stuck, after so many; 0 for no such limit */
+    labs_search *helper; /* the first of a portfolio's, or the next; freed with the search */
     int8_t *scratch;
     int8_t *members; /* memetic */
     int64_t *member_energies;
@@ -97,6 +99,7 @@ struct labs_search {
 };
 
 const labs_kernel *labs_current_kernel(void);
+extern const labs_engine labs_portfolio_engine;
 extern const labs_kernel labs_portable_kernel, labs_avx2_kernel, labs_avx512_kernel;
 
 /* Zeroed memory, aligned for any vector and freed with the search. NULL sets LABS_NO_MEMORY. */
@@ -114,8 +117,10 @@ const labs_solver *labs_solver_named(const char *name);
 
 /* The solver's start, held to the prefix and the symmetry. */
 int labs_next_start(labs_search *search);
+INLINE int labs_short_walk_steps(int length) { return 32 + length / 40; }
 int labs_walk_start(labs_search *search);
 int labs_tuned_start(labs_search *search);
+int labs_polish_start(labs_search *search);
 int labs_memetic_start(labs_search *search);
 int labs_descent_start(labs_search *search);
 int labs_sample_start(labs_search *search);

@@ -6,6 +6,8 @@ static const labs_solver solvers[] = {
     {.name = "saw-psl", .start = labs_walk_start, .steers_by_psl = true},
     {.name = "slide", .start = labs_tuned_start, .slides = true},
     {.name = "screen", .start = labs_tuned_start, .engine = SCREEN_ENGINE, .steers_by_psl = true},
+    {.name = "portfolio", .engine = PORTFOLIO_ENGINE},
+    {.name = "polish", .start = labs_polish_start, .slides = true}, /* for the portfolio alone */
     {.name = "tabu", .start = labs_walk_start, .memory = TABU_LIST},
     {.name = "memetic", .start = labs_memetic_start, .memory = TABU_LIST, .has_population = true},
     {.name = "descent", .start = labs_descent_start, .memory = ONLY_DOWNHILL},

@@ -101,6 +101,37 @@ static void legendre_start(labs_search *search) {
         search->start[i] = (int8_t)(skew && ((first + i) & 2) ? -symbol[at] : symbol[at]);
 }
 
+/* Chirps. A wave that sweeps from frequency 0 to the highest has almost no sidelobes. Its signs have a merit
+ * factor near 3 only, but sequences that lean towards it hold far more good ones than chance would give. */
+
+static double random_near(labs_search *search, double centre, double spread) {
+    return centre + spread * ((double)(next_random(&search->random) >> 11) * 0x1p-52 - 1);
+}
+
+/* Nearly sin(pi phase), for a phase above 0. The library's sine is not rounded alike everywhere. */
+static double wave(double phase) {
+    int64_t halves = (int64_t)phase;
+    double within = phase - (double)halves;
+    return (halves % 2 ? -4 : 4) * within * (1 - within);
+}
+
+static void chirp_start(labs_search *search) {
+    const int length = search->options.length;
+    const double rate = random_near(search, 1, CHIRP_RATE_SPREAD);
+    const double bend = random_near(search, CHIRP_BEND, CHIRP_BEND_SPREAD);
+    const double phase = random_near(search, length, 1);
+    const double pull = search->options.skew ? SKEW_CHIRP_PULL : CHIRP_PULL;
+    const double strength = length * pull * random_near(search, 1, CHIRP_PULL_SPREAD);
+    search->is_pulled = true;
+    for (int i = 0; i < length; i++) {
+        double x =
+            (i + 0.5) / length - 0.5; /* the middle has half the highest frequency, as skew symmetry needs */
+        double height = wave(phase + length * x * (0.5 + x * (rate / 2 + bend * x * x)));
+        search->start[i] = height > 0 ? 1 : -1;
+        search->pull[i] = (int32_t)(strength * height);
+    }
+}
+
 /* 1, 1, 2, 1, 1, 2, 4, ...: restart lengths within a logarithm of the best (Luby, Sinclair and Zuckerman
  * 1993). */
 static int64_t luby(int64_t index) {
@@ -112,9 +143,17 @@ static int64_t luby(int64_t index) {
 /* Legendre starts get an opening, then a share of the work that grows with the length. */
 static bool legendre_is_due(const labs_search *search) {
     int64_t length = search->options.length;
-    bool is_long = search->solver->engine == SCREEN_ENGINE || length >= 400;
-    int64_t share = is_long ? 16 * search->random_work : search->random_work / 4;
+    bool is_long = search->solver->engine == SCREEN_ENGINE || length >= MOSTLY_LEGENDRE_LENGTH;
+    int64_t share = is_long ? 16 * search->random_work : search->random_work / LEGENDRE_SHARE;
     return length >= 100 && search->legendre_work < length * length / 4 + share;
+}
+
+/* Few sequences of a short length lean towards a chirp, so the share of chirps grows with the length. */
+static bool chirp_is_due(labs_search *search) {
+    const labs_options *o = &search->options;
+    int past = o->length - (o->objective == LABS_PSL ? PSL_CHIRPS_FROM : ENERGY_CHIRPS_FROM);
+    if (search->solver->engine == SCREEN_ENGINE || past <= 0) return false;
+    return random_below(search, CHIRP_RAMP) < smaller(past, CHIRP_RAMP - 1);
 }
 
 static int tuned_start(labs_search *search, int most_steps) {
@@ -124,9 +163,12 @@ static int tuned_start(labs_search *search, int most_steps) {
         o->given_length == o->length || (search->solver->engine == SCREEN_ENGINE && o->length >= 8000);
     bool revisit = persists && search->walks % 2;
     if (!revisit && !legendre_is_due(search)) {
-        random_start(search);
-        search->random_work += most_steps;
-        return most_steps;
+        bool is_chirp = chirp_is_due(search);
+        int steps = is_chirp ? 1 + most_steps / CHIRP_WALK_SHARE : most_steps;
+        if (is_chirp) chirp_start(search);
+        else random_start(search);
+        search->random_work += steps;
+        return steps;
     }
     if (revisit) memcpy(search->start, search->progress.sequence, (size_t)o->length);
     else legendre_start(search);
@@ -134,7 +176,7 @@ static int tuned_start(labs_search *search, int most_steps) {
     int doublings = 64 - __builtin_clzll((uint64_t)++search->legendre_walks);
     /* A few flips, so that no walk is repeated for ever. */
     kick(search, revisit + random_below(search, 1 + doublings / 5));
-    int steps = smaller(luby(search->legendre_walks) * (32 + o->length / 40), most_steps);
+    int steps = smaller(luby(search->legendre_walks) * labs_short_walk_steps(o->length), most_steps);
     search->legendre_work += steps + o->length / (search->solver->engine == SCREEN_ENGINE ? 64 : 2);
     return steps;
 }
@@ -156,6 +198,9 @@ int labs_tuned_start(labs_search *search) {
     if (begins_at_given(search) || !search->moves) return labs_walk_start(search);
     return tuned_start(search, search->options.walk_factor * search->moves);
 }
+
+/* The portfolio has written the start. */
+int labs_polish_start(labs_search *search) { return POLISH_STEPS_AN_ELEMENT * search->options.length; }
 
 int labs_memetic_start(labs_search *search) {
     if (begins_at_given(search)) labs_walk_start(search);

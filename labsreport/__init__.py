@@ -8,7 +8,6 @@ _PUBLIC = {
     "errors": ["InputError", "InsufficientData"],
     "sequences": [
         "autocorrelation",
-        "best_code",
         "best_known",
         "cross_correlation",
         "energy",
@@ -18,7 +17,7 @@ _PUBLIC = {
         "psl",
         "read_sequences",
     ],
-    "search": ["Result", "count_classes", "find_codes", "solve"],
+    "search": ["Result", "best_code", "count_classes", "find_codes", "solve"],
     "runs": ["Runs", "export", "merge_stores", "read_runs"],
     "campaign": ["campaign_progress", "run_campaign", "run_study"],
     "analysis": ["Model", "campaign_cost", "compare", "fit_model", "growth_rate", "restart_advice"],

@@ -46,6 +46,7 @@ static bool fits_16_bits(const labs_search *search) {
 
 static const labs_engine *engine_for(const labs_search *search) {
     if (search->solver->engine == EXACT_ENGINE) return &exact_engine;
+    if (search->solver->engine == PORTFOLIO_ENGINE) return &labs_portfolio_engine;
     if (search->solver->engine == SCREEN_ENGINE) return &screen_engine;
     return fits_16_bits(search) ? &flips_engine_16 : &flips_engine_32;
 }

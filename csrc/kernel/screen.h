@@ -46,6 +46,7 @@ static void load_screen(labs_search *search) {
     for (int k = 1; k < length; k++) w->c[k - 1] = (int16_t)search->start_correlation[k];
     w->peak = (int)search->start_psl;
     w->count = 0;
+    memset(search->barred_until, 0, (size_t)length * sizeof(int));
 }
 
 /* The cost of sidelobes of these magnitudes, in fixed point; `unit` takes the highest possible one near 1. */
@@ -134,7 +135,7 @@ static void shortlist(labs_search *search) {
     for (int from = first; from < end; from += FLOAT_LANES)
         for (uint64_t bits = greater32((i32s){0}, FLOATS(estimates + from) < worst); bits; bits &= bits - 1) {
             int p = from + __builtin_ctzll(bits);
-            if (p >= end || estimates[p] >= worst) continue;
+            if (p >= end || estimates[p] >= worst || search->barred_until[p] > search->step) continue;
             if (*visited_slot(&search->visited, hash_after_flip(search, p, w->s[p]))) continue;
             int at = count < CANDIDATES ? count++ : count - 1;
             for (; at && estimates[w->candidates[at - 1]] > estimates[p]; at--)
@@ -156,7 +157,7 @@ OUTLINED void record_screen(labs_search *search, int p, int peak, int nth) {
     flip_in(search, search->progress.sequence, p);
 }
 
-INLINE bool screen_step_with(labs_search *search, int exponent) {
+INLINE bool screen_step_with(labs_search *search, int exponent, int tenure) {
     screen *w = search->state;
     int length = search->options.length;
     if (RARELY(w->peak > LABS_MAX_SCREEN_PEAK)) return false;
@@ -184,15 +185,18 @@ INLINE bool screen_step_with(labs_search *search, int exponent) {
     flip_screen(w, p);
     if (search->options.skew && 2 * p + 1 != length) flip_screen(w, length - 1 - p);
     w->peak = chosen_peak;
+    if (tenure) search->barred_until[p] = search->step + 2 + tenure + random_below(search, tenure + 1);
     return true;
 }
 
-/* The longer the sequence, the more sidelobes compete for the peak, and the higher the best exponent. */
+/* Long sequences alternate between two phases. A gentle cost, with flips barred from being undone at
+ * once, lowers the many high sidelobes; then a steep one shaves the few highest. */
 static bool screen_step(labs_search *search) {
-    int length = search->options.length;
-    if (length < 700) return screen_step_with(search, 6);
-    if (length < 2500) return screen_step_with(search, 8);
-    return length < 30000 ? screen_step_with(search, 12) : screen_step_with(search, 16);
+    int length = search->options.length, cycle = labs_short_walk_steps(length);
+    if (length < SHORTEST_PHASED_LENGTH) return screen_step_with(search, length < 700 ? 6 : 8, 0);
+    bool is_gentle = search->step % cycle < cycle * GENTLE_PERCENT / 100;
+    return screen_step_with(search, is_gentle ? GENTLE_EXPONENT : STEEP_EXPONENT,
+                            is_gentle ? GENTLE_TENURE : 0);
 }
 
 static void advance_screen(labs_search *search, int work) {

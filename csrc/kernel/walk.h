@@ -5,6 +5,7 @@
  * they cannot meet would keep the search going for ever; by now each sequence was a start 64 times over. */
 static bool exhausted(const labs_search *search) {
     if (search->solver->memory == ONLY_DOWNHILL || !search->moves) return search->walks > 0;
+    if (search->most_walks && search->walks == search->most_walks) return true;
     bool unlimited = search->options.max_evaluations == NO_LIMIT && search->options.max_seconds == 0;
     return unlimited && search->moves < 56 && search->walks >> search->moves >= 64;
 }

@@ -1,30 +1,63 @@
-"""`labsreport best`: a code from the catalogue."""
+"""`labsreport best`: the best code that we have at a length."""
 
 import argparse
 
-from labsreport.cli.codes import add_notation_argument, beside_published
+from labsreport.cli.codes import OutFile, add_notation_argument, add_out_argument, beside_published
 from labsreport.cli.output import show
-from labsreport.sequences import best_code, best_known, energy, format_sequence, merit_factor, psl
+from labsreport.search import OBJECTIVES, look_up_or_build
+from labsreport.sequences import BestKnown, best_known, energy, format_sequence, merit_factor, psl
+
+_BUILT = "Not in the catalogue: a short search built this code. `labsreport solve` may find a better one."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("length", type=int, metavar="LENGTH")
+    parser.add_argument(
+        "--objective", choices=OBJECTIVES, default="psl", help="energy is for the merit factor (default: psl)"
+    )
     add_notation_argument(parser)
+    add_out_argument(parser)
+
+
+def _source(known: BestKnown, objective: str) -> str | None:
+    if objective == "psl":
+        return known.psl_source
+    if known.energy_source and not known.energy_checked:
+        return f"{known.energy_source}; its sequence was not checked"
+    return known.energy_source
 
 
 def run(args: argparse.Namespace) -> None:
-    code, known = best_code(args.length), best_known(args.length)
-    text, peak = format_sequence(code, args.notation), psl(code)
+    out = OutFile(args, args.objective)
+    code, built = look_up_or_build(args.length, args.objective)
+    out.save(code)
+    known, text = best_known(args.length), format_sequence(code, args.notation)
+    measures = {"psl": psl(code), "energy": energy(code), "merit_factor": merit_factor(code)}
+    value, published = measures[args.objective], known.value(args.objective)
+    source = _source(known, args.objective)
     data = {
         "sequence": text,
         "notation": args.notation,
         "length": args.length,
-        "psl": peak,
-        "energy": energy(code),
-        "merit_factor": merit_factor(code),
+        "objective": args.objective,
+        "built": built,
+        **measures,
         "published_psl": known.psl,
         "published_psl_proved": known.psl_proved,
-        "published_source": known.psl_source,
+        "published_energy": known.energy,
+        "published_energy_standing": known.energy_standing,
+        "published_source": source,
+        "above_published": None if published is None else value - published,
     }
-    verdict = beside_published(peak, args.length) + (f" ({known.psl_source})" if known.psl_source else "")
-    show(args, data, f"{text}\nlength {args.length}, PSL {peak}: {verdict}")
+
+    if args.objective == "psl":
+        summary = f"length {args.length}, PSL {value}: "
+    else:
+        summary = f"length {args.length}, energy {value}, merit factor {measures['merit_factor']:.2f}: "
+    summary += beside_published(value, args.length, args.objective)
+    if published is not None and value > published:
+        summary += f", and this is {value / published - 1:.1%} above it"
+    if source:
+        summary += f" ({source})"
+    show(args, data, f"{text}\n{summary}\n{_BUILT}" if built else f"{text}\n{summary}")
+    out.remark_if_kept(code)

@@ -1,5 +1,6 @@
 """Solvers, and `solve`."""
 
+from labsreport.search.best import best_code, look_up_or_build
 from labsreport.search.codes import find_codes
 from labsreport.search.estimate.timing import SolveTime, estimate_solve
 from labsreport.search.machine import build_info, usable_cores
@@ -15,10 +16,12 @@ __all__ = [
     "Result",
     "Search",
     "SolveTime",
+    "best_code",
     "build_info",
     "count_classes",
     "estimate_solve",
     "find_codes",
+    "look_up_or_build",
     "plan_search",
     "run_seeds",
     "solve",

@@ -145,7 +145,8 @@ def plan_search(
     first = None if start is None else _signs("start", start, length)
     _check_given(length, skew, fixed, first)
     if solver == "auto":
-        solver = fastest_solver(length, objective) if _screen_can_take(fixed, first) else "slide"
+        fastest = fastest_solver(length, objective, is_restricted=bool(skew or fixed or first))
+        solver = fastest if _screen_can_take(fixed, first) else "slide"
     _check_solver(solver, length, objective, fixed, first)
     if target is not None:
         target = whole_number("target", target, 0)

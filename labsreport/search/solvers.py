@@ -18,14 +18,20 @@ SOLVERS = {
     "saw": Solver("self-avoiding walk steered by energy", settings=("walk_factor",)),
     "saw-psl": Solver("self-avoiding walk steered by PSL", settings=("walk_factor",), objectives=("psl",)),
     "slide": Solver(
-        "self-avoiding walk over flips and slides, from random and Legendre starts",
+        "self-avoiding walk over flips and slides, from random, chirp and Legendre starts",
         settings=("walk_factor",),
-        version=2,
+        version=3,
     ),
     "screen": Solver(
         "self-avoiding walk that screens flips by convolution, mostly from Legendre starts",
         settings=("walk_factor",),
         objectives=("psl",),
+        version=2,
+    ),
+    "portfolio": Solver(
+        "slide, beside skew-symmetric walks at this and nearby lengths whose finds are edited at the ends",
+        settings=("walk_factor",),
+        objectives=("energy",),
     ),
     "tabu": Solver("one-flip tabu search with restarts", settings=("walk_factor", "tenure")),
     "memetic": Solver("memetic tabu search", settings=("population", "tenure")),
@@ -35,7 +41,9 @@ SOLVERS = {
 }
 
 _SCREEN_FROM = 272
-_AUTO_PICKS = ("slide", "screen")
+# Below, the free walk finds the optimum within a second; above, only Legendre starts count.
+_PORTFOLIO_LENGTHS = range(57, 700)
+_AUTO_PICKS = ("slide", "screen", "portfolio")
 
 
 def solver_version(name: str) -> int:
@@ -45,10 +53,17 @@ def solver_version(name: str) -> int:
     return SOLVERS[name].version
 
 
-def fastest_solver(length: int, objective: str) -> str:
-    return "screen" if objective == "psl" and length >= _SCREEN_FROM else "slide"
+def fastest_solver(length: int, objective: str, is_restricted: bool) -> str:
+    """A search is restricted by skew symmetry, a prefix or a start."""
+    if objective == "psl":
+        return "screen" if length >= _SCREEN_FROM else "slide"
+    return "portfolio" if length in _PORTFOLIO_LENGTHS and not is_restricted else "slide"
 
 
 def default_settings(solver: str, length: int) -> dict[str, int]:
     """Every setting of the core; a solver reads those that it lists."""
-    return {"walk_factor": 16 if solver == "slide" else 8, "tenure": 2 + length // 25, "population": 100}
+    return {
+        "walk_factor": 16 if solver in ("slide", "portfolio") else 8,
+        "tenure": 2 + length // 25,
+        "population": 100,
+    }

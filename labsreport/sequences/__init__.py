@@ -1,6 +1,5 @@
 """Measures, notations, published values and our catalogue of codes."""
 
-from labsreport.sequences.catalogue import best_code
 from labsreport.sequences.cross import cross_correlation
 from labsreport.sequences.measures import autocorrelation, energy, merit_factor, psl
 from labsreport.sequences.notation import NOTATIONS, format_sequence, parse_sequence
@@ -15,7 +14,6 @@ __all__ = [
     "BestKnown",
     "as_sequences",
     "autocorrelation",
-    "best_code",
     "best_known",
     "canonical_form",
     "cross_correlation",

@@ -1,41 +1,52 @@
-"""The lowest-PSL sequences that our own solver has found. `make catalogue` improves them."""
+"""The best sequences that our own solvers have found. `make catalogue` improves them."""
 
 import csv
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from labsreport.errors import InputError, whole_number
-from labsreport.sequences.notation import parse_sequence
+from labsreport.sequences.notation import format_sequence, parse_sequence
+from labsreport.textfile import replacing
 
-NOTATION = "hex-left"
 PATH = Path(__file__).with_name("catalogue.csv")
+_NOTATION = "hex-left"
 
 
-def read_codes(path: Path) -> dict[int, tuple[int, str]]:
-    """The PSL and the text of the sequence, by length."""
-    rows = csv.DictReader(path.read_text(encoding="utf-8").splitlines())
-    return {int(row["length"]): (int(row["psl"]), row[NOTATION]) for row in rows}
+class Entry(NamedTuple):
+    length: int
+    value: int
+    text: str
+
+    @classmethod
+    def of(cls, sequence: NDArray[np.int_], value: int) -> "Entry":
+        return cls(length=len(sequence), value=value, text=format_sequence(sequence, _NOTATION))
+
+    def sequence(self) -> NDArray[np.int_]:
+        return parse_sequence(self.text, _NOTATION, self.length)
+
+
+Catalogue = dict[str, dict[int, Entry]]  # by objective, then by length
+
+
+def read_catalogue(path: Path) -> Catalogue:
+    catalogue: Catalogue = {"psl": {}, "energy": {}}
+    _, *rows = csv.reader(path.read_text(encoding="utf-8").splitlines())
+    for objective, length, value, text in rows:
+        catalogue[objective][int(length)] = Entry(length=int(length), value=int(value), text=text)
+    return catalogue
+
+
+def write_catalogue(path: Path, catalogue: Catalogue) -> None:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(("objective", "length", "value", _NOTATION))
+        for objective, entries in catalogue.items():
+            writer.writerows((objective, *entry) for entry in sorted(entries.values()))
 
 
 @cache
-def _codes() -> dict[int, tuple[int, str]]:
-    return read_codes(PATH)
-
-
-def best_code(length: int) -> NDArray[np.int8]:
-    """The sequence with the lowest PSL that this project has found at this length, without a search.
-
-    >>> from labsreport import psl
-    >>> psl(best_code(13))
-    1
-    """
-    length = whole_number("length", length, 2)
-    if length not in _codes():
-        nearest = min(_codes(), key=lambda listed: abs(listed - length))
-        raise InputError(
-            f"the catalogue has no code of length {length} (the nearest is {nearest}); find one with solve"
-        )
-    return parse_sequence(_codes()[length][1], NOTATION, length)
+def shipped_catalogue() -> Catalogue:
+    return read_catalogue(PATH)

@@ -1,4 +1,4 @@
-"""The best published values. published.csv holds them, and docs/sequences.md has the sources in full."""
+"""The best published values. published.csv holds them, and docs/catalogue.md has the sources in full."""
 
 import csv
 from dataclasses import dataclass
@@ -22,6 +22,8 @@ class BestKnown:
     energy_source: str | None = None
     skew_energy: int | None = None
     skew_energy_proved: bool = False
+    energy_standing: str | None = None  # proved, published, derived (from a published sequence) or unrefereed
+    energy_checked: bool = False  # whether the energy was recomputed from a sequence
 
     def value(self, objective: str, skew: bool = False) -> int | None:
         """The best published value for a kind of search."""
@@ -37,9 +39,9 @@ class BestKnown:
 
 
 def _cell(column: str, text: str) -> object:
-    if column.endswith("_proved"):
+    if column.endswith(("_proved", "_checked")):
         return text == "yes"
-    return (text if column.endswith("_source") else int(text)) if text else None
+    return (text if column.endswith(("_source", "_standing")) else int(text)) if text else None
 
 
 @cache

@@ -25,7 +25,7 @@ def test_screen_steps(benchmark, kernel, length):
     assert benchmark(lr.solve, length, target=0, solver="screen", max_evaluations=4000).evaluations
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("solver", [name for name in SOLVERS if name != "portfolio"])
 def test_solver(benchmark, solver):
     assert benchmark(lr.solve, 50, target=0, solver=solver, max_evaluations=50_000).evaluations
 

@@ -64,7 +64,7 @@ def test_the_bundled_studies():
     assert {(each.solver, each.runs, each.target, each.max_seconds) for each in paper.series.values()} == {
         ("saw", 100, 3, None)
     }
-    assert set(read_study("compare").plan.solvers) == set(SOLVERS)
+    assert set(read_study("compare").plan.solvers) == set(SOLVERS) - {"portfolio"}  # for energy alone
     with pytest.raises(OSError, match="one of compare, paper"):
         read_study("papre")
 

@@ -126,6 +126,9 @@ def in_python(solver, length, objective, skew, prefix, evaluations):
         ("slide", 127, "psl", False, "", 100_000),
         ("slide", 600, "energy", False, "", 300_000),
         ("slide", 201, "energy", True, "", 100_000),
+        ("slide", 140, "psl", False, "", 200_000),
+        ("portfolio", 64, "energy", False, "", 2_000_000),
+        ("portfolio", 151, "energy", False, "", 3_000_000),
         ("screen", 5, "psl", False, "", 500),
         ("screen", 256, "psl", False, "", 3000),
         ("screen", 1025, "psl", True, "+-+", 1000),
@@ -142,7 +145,7 @@ def test_the_other_solvers_run_as_in_the_extension(driver, kernel, case):
     assert driver("run", kernel, *case) == in_python(*case)
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("solver", [name for name in SOLVERS if name != "portfolio"])
 def test_threads_leave_each_other_alone(driver, solver):
     case = (solver, 45, "psl", False, "", 20_000)
     assert driver("threads", "portable", *case) == in_python(*case)

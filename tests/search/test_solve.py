@@ -81,7 +81,7 @@ def test_auto_meets_hard_targets(length, objective, target, skew, solver):
     assert (np.diff(result.trace["evaluations"]) > 0).all()
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("solver", [name for name in SOLVERS if name != "portfolio"])
 def test_a_run_depends_on_its_seed_alone(solver, monkeypatch):
     search = plan_search(
         51, target=3, solver=solver, max_evaluations=5000 if solver in ("random", "screen") else 200_000
@@ -93,7 +93,7 @@ def test_a_run_depends_on_its_seed_alone(solver, monkeypatch):
     assert same_run(first, lr.solve(51, "psl", 3, solver, seed=1, max_evaluations=search.max_evaluations))
 
 
-@pytest.mark.parametrize("solver", [name for name in SOLVERS if name != "descent"])
+@pytest.mark.parametrize("solver", [name for name in SOLVERS if name not in ("descent", "portfolio")])
 @pytest.mark.parametrize("limit", [1, 2, 777])
 def test_a_limit_on_evaluations_cuts_the_same_run_exactly(solver, limit):
     short, long = (lr.solve(51, "psl", 3, solver, max_evaluations=n) for n in (limit, 5000))
