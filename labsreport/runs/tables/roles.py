@@ -123,7 +123,8 @@ def with_joined_columns(frame: pd.DataFrame, columns: Columns) -> pd.DataFrame:
         for name in _listed(columns.get(role, [])):
             parts = named_columns(frame.columns, {role: name.split("+")})[role]
             if name not in frame and len(parts) == name.count("+") + 1 > 1:
-                joined = reduce(lambda left, right: left + " " + right, (cells.labels(frame[part]) for part in parts))
+                labels = (cells.labels(frame[part]) for part in parts)
+                joined = reduce(lambda left, right: left + " " + right, labels)
                 frame = frame.drop(columns=parts).assign(**{name: joined.str.strip()})
     return frame
 
