@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from labsreport.analysis.comparing.friedman import Friedman
@@ -87,7 +88,29 @@ class Comparison:
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row a verdict: first those overall, whose size is NA, then those at each size."""
-        table = pd.DataFrame([_row(verdict) for verdict in self.overall + self.by_size])
+        verdicts = self.overall + self.by_size
+        table = pd.DataFrame(
+            {
+                **_columns("", verdicts, "size", "first", "second", "winner", "test"),
+                "outcome": [verdict.outcome.value for verdict in verdicts],
+                **_columns("", verdicts, "p", "adjusted_p", "effect", "instances"),
+                **_columns("speedup_", [v.speedup for v in verdicts], "value", "low", "high"),
+                "speedup_kind": [v.speedup_kind and v.speedup_kind.value for v in verdicts],
+                **_columns(
+                    "signed_rank_",
+                    [v.signed_rank for v in verdicts],
+                    "pairs",
+                    "zeros",
+                    "w_plus",
+                    "w_minus",
+                    "p",
+                ),
+                **_columns("ks_", [v.ks for v in verdicts], "distance", "p"),
+                **_columns("", verdicts, "strictly_dominant", "probabilistically_dominant"),
+            }
+        ).astype({"size": "Int64", "p": float, "adjusted_p": float, "effect": float})
+        table[["first_solved", "second_solved"]] = np.array([v.solved for v in verdicts])
+        table[["first_better_on", "second_better_on"]] = np.array([v.better_on for v in verdicts])
         for name, family in (
             ("signed_rank", table["size"].isna()),
             ("signed_rank", table["size"].notna()),
@@ -97,7 +120,7 @@ class Comparison:
             table.loc[tested, f"{name}_adjusted_p"] = holm(table[f"{name}_p"][tested].tolist())
         is_verdict = table["test"] == SIGNED_RANK
         table.loc[is_verdict, "signed_rank_adjusted_p"] = table["adjusted_p"]
-        return table.astype({"size": "Int64"})
+        return table
 
 
 def sole_winner(verdicts: Sequence[Verdict]) -> str | None:
@@ -106,23 +129,7 @@ def sole_winner(verdicts: Sequence[Verdict]) -> str | None:
     return next((solver for solver, count in wins.items() if count == rivals), None)
 
 
-def _row(verdict: Verdict) -> dict[str, Any]:
-    def fields(prefix: str, part: object, *names: str) -> dict[str, float]:
-        return {prefix + name: math.nan if (x := getattr(part, name, None)) is None else x for name in names}
-
+def _columns(prefix: str, parts: Sequence[object], *names: str) -> dict[str, list[Any]]:
     return {
-        **{name: getattr(verdict, name) for name in ("size", "first", "second", "winner", "test")},
-        "outcome": verdict.outcome.value,
-        **fields("", verdict, "p", "adjusted_p", "effect"),
-        **fields("speedup_", verdict.speedup, "value", "low", "high"),
-        "speedup_kind": verdict.speedup_kind and verdict.speedup_kind.value,
-        "instances": verdict.instances,
-        "first_solved": verdict.solved[0],
-        "second_solved": verdict.solved[1],
-        "first_better_on": verdict.better_on[0],
-        "second_better_on": verdict.better_on[1],
-        **fields("signed_rank_", verdict.signed_rank, "pairs", "zeros", "w_plus", "w_minus", "p"),
-        **fields("ks_", verdict.ks, "distance", "p"),
-        "strictly_dominant": verdict.strictly_dominant,
-        "probabilistically_dominant": verdict.probabilistically_dominant,
+        prefix + name: [math.nan if part is None else getattr(part, name) for part in parts] for name in names
     }

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
+from scipy import special, stats
 
 from labsreport.errors import InputError
 
@@ -45,7 +45,7 @@ def wilcoxon(differences: ArrayLike) -> SignedRank:
     if exact:
         p = min(1.0, 2 * _lower_tail(ranks, min(w_plus, w_minus)))
     else:
-        p = float(stats.wilcoxon(np.copysign(ranks, nonzero)).pvalue)
+        p = 2 * float(special.ndtr(-abs(w_plus - w_minus) / np.linalg.norm(ranks)))
     return SignedRank(len(values), len(values) - len(ranks), w_plus, w_minus, p, exact)
 
 

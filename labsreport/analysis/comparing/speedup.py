@@ -14,8 +14,8 @@ from labsreport.analysis.comparing.paired_runs import PairedRuns
 from labsreport.analysis.comparing.random_effects import t_statistic
 from labsreport.analysis.sample import TAIL, Estimate, Floats, Sample, Z
 
-LOG_SPEEDUPS = np.sinh(np.linspace(-4, 4, 33))  # where the search looks first: densest at 1, and up to 7e11
-HALVINGS = 18
+LOG_SPEEDUPS = np.sinh(np.linspace(-4, 4, 17))  # where the search looks first: densest at 1, and up to 7e11
+HALVINGS = 7  # and then a straight line is close enough
 
 
 def speedup_per_success(pair: PairedRuns, sets: InstanceSets) -> list[Estimate | None]:
@@ -79,8 +79,10 @@ def mean_speedup(pair: PairedRuns, sets: InstanceSets) -> list[Estimate | None]:
         middle = (below + above) / 2
         is_ahead = mirror * statistic(mirror * middle) > thresholds
         below, above = np.where(is_ahead, middle, below), np.where(is_ahead, above, middle)
+    over, under = (mirror * statistic(mirror * end) - thresholds for end in (below, above))
+    crossings = below + (above - below) * over / np.where(is_inside, over - under, 1)
     low, last_ahead, high, first_behind = mirror * np.where(
-        is_inside, (below + above) / 2, np.where(passed > 0, np.inf, -np.inf)
+        is_inside, crossings, np.where(passed > 0, np.inf, -np.inf)
     )
     with np.errstate(invalid="ignore"):
         centre = (last_ahead + first_behind) / 2

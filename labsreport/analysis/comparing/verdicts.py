@@ -115,13 +115,13 @@ class Verdict:
 
     @property
     def winner_costs_more(self) -> bool:
-        """Whether the winner of the typical run has a speed-up below 1 all the same."""
+        """Whether the winner has a speed-up below 1 all the same."""
         speedup = None if self.winner is None else self.seen_from(self.winner).speedup
         return speedup is not None and speedup.value < 1
 
     @property
     def winner_solves_fewer(self) -> bool:
-        """Whether the winner of the typical run succeeds less often than the loser."""
+        """Whether the winner succeeds less often than the loser."""
         if self.winner is None:
             return False
         own, other = self.seen_from(self.winner).solved
@@ -153,8 +153,8 @@ def decide(family: Sequence[Verdict], level: float) -> list[Verdict]:
     adjusted = iter(holm([v.p for v in family if v.p is not None and v.is_testable]).tolist())
     decided = []
     for verdict in family:
-        if verdict.p is not None:
-            p = next(adjusted) if verdict.is_testable else 1.0
+        if verdict.is_testable:
+            p = next(adjusted)
             outcome = _outcome_of_difference(verdict, level) if p <= level else Outcome.NOT_SIGNIFICANT
             winner = verdict.favoured if outcome == Outcome.SIGNIFICANT else None
             verdict = replace(verdict, adjusted_p=p, outcome=outcome, winner=winner)
@@ -163,16 +163,14 @@ def decide(family: Sequence[Verdict], level: float) -> list[Verdict]:
 
 
 def _outcome_of_difference(verdict: Verdict, level: float) -> Outcome:
-    """The solver that a test favours wins if the effect is on its side and it does not clearly solve fewer.
-
-    The effect can only grow when a run improves, so no improvement turns a win into a loss.
+    """The solver that a test favours wins if it solves clearly more instances. If neither does, the effect
+    must be on its side. Both can only grow when a run improves, so no improvement turns a win into a loss.
     """
     ahead = verdict.seen_from(verdict.favoured or verdict.first)
-    if (ahead.effect or 0) <= 0.5 + 1e-12:
-        return Outcome.MIXED
     own, other = ahead.solved_alone
-    solves_fewer = 2 * special.bdtr(own, own + other, 0.5) <= level  # McNemar's exact test
-    return Outcome.SOLVES_FEWER if solves_fewer else Outcome.SIGNIFICANT
+    if 2 * special.bdtr(min(own, other), own + other, 0.5) <= level:  # McNemar's exact test
+        return Outcome.SIGNIFICANT if own > other else Outcome.SOLVES_FEWER
+    return Outcome.SIGNIFICANT if (ahead.effect or 0) > 0.5 + 1e-12 else Outcome.MIXED
 
 
 def holm(p_values: Sequence[float]) -> Floats:

@@ -117,6 +117,7 @@ def _evidence(
     return {
         "test": tests.name.tolist(),
         "p": tests.p.tolist(),
+        "adjusted_p": tests.p.tolist(),
         "favoured": alone(np.array([tests.lead > 0, tests.lead < 0])),
         "effect": sets.mean(effects).tolist(),
         "speedup": speedups.tolist(),

@@ -70,6 +70,10 @@ def _key(comparison: Comparison, shown: Sequence[Verdict], family: Sequence[Verd
         sentences.append(
             f"p is from the {' or '.join(tests)} test{adjusted}; a win needs p ≤ {comparison.level:g}."
         )
+    if any(v.speedup and (v.winner is not None) == (v.speedup.low <= 1 <= v.speedup.high) for v in shown):
+        sentences.append(
+            "An interval is not adjusted and is no test, so it can hold 1 beside a win, or miss it."
+        )
     if _is_of_mixed_units(shown):
         sentences.append("† The instance is the unit of evidence, not the run.")
     outcomes = {verdict.outcome for verdict in shown}
@@ -82,7 +86,7 @@ def _key(comparison: Comparison, shown: Sequence[Verdict], family: Sequence[Verd
     }
     if any(caveats.values()):
         but = listing(caveat for caveat, applies in caveats.items() if applies).replace(" and ", " or ")
-        sentences.append(f"* The winner is ahead in most pairs of runs, but {but}.")
+        sentences.append(f"* The winner {but} all the same.")
     return " ".join(sentences)
 
 

@@ -111,6 +111,12 @@ def test_speed_on_most_instances_does_not_outweigh_solving_clearly_fewer(failure
     assert winner or verdict.outcome == Outcome.SOLVES_FEWER
 
 
+def test_solving_clearly_more_outweighs_speed_on_a_bare_majority():
+    steady = np.linspace(1, 5, 200)
+    verdict = verdict_of(table_of({"a": steady / 9 * np.where(np.arange(200) < 90, -1, 1), "b": steady}))
+    assert (verdict.winner, verdict.effect, verdict.winner_costs_more) == ("b", 0.55, True)
+
+
 @pytest.mark.parametrize("named", [True, False])
 def test_one_run_against_twenty_gives_copies_no_speedup(named):
     rng = np.random.default_rng(1)
