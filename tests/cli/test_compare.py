@@ -44,3 +44,18 @@ def test_a_mistake_gets_one_line(cli, runs_file, options, message):
     status, out, err = cli("compare", runs_file, *options)
     assert (status, out) == (2, "")
     assert message in err.splitlines()[-1]
+
+
+def test_a_benchmark_without_sizes_gets_its_scores(cli, tmp_path):
+    rows = [
+        f"p{i},{name},{min(pace * i, 60)},{'ok' if pace * i < 60 else 'timeout'}"
+        for name, pace in (("hare", 1), ("snail", 9))
+        for i in range(1, 11)
+    ]
+    (tmp_path / "runs.csv").write_text("\n".join(["instance,solver,time,status", *rows]))
+    out = cli("compare", tmp_path / "runs.csv")[1]
+    assert "hare beats snail" in out
+    assert "PAR10" in out
+    assert "size" not in out
+    scores = json.loads(cli("compare", tmp_path / "runs.csv", "--json")[1])["scores"]
+    assert [(row["solved"], row["par2"]) for row in scores["table"]] == [(10, 5.5), (6, pytest.approx(66.9))]

@@ -24,7 +24,7 @@ class Outcome(StrEnum):
     NO_SUCCESS = "neither succeeded"
     NOT_SHARED = "no instance in common"
     MIXED = "mixed evidence"
-    SOLVES_FEWER = "faster but solves fewer"
+    SPLIT = "one solves more, but is not the faster"
     DEPENDS_ON_SIZE = "depends on the size"
     UNEQUAL_EFFORT = "unequal effort"
 
@@ -100,6 +100,11 @@ class Verdict:
         return self.runs > 2
 
     @property
+    def solved_p(self) -> float:
+        """McNemar's exact test of whether the two solve equally many instances."""
+        return min(1.0, 2 * float(special.bdtr(min(self.solved_alone), sum(self.solved_alone), 0.5)))
+
+    @property
     def dominant(self) -> str | None:
         return self.strictly_dominant or self.probabilistically_dominant
 
@@ -150,12 +155,18 @@ class Verdict:
 
 def decide(family: Sequence[Verdict], level: float) -> list[Verdict]:
     """Correct a family of tests together, and name the winners."""
-    adjusted = iter(holm([v.p for v in family if v.p is not None and v.is_testable]).tolist())
+    p_values = [v.p for v in family if v.p is not None and v.is_testable]
+    adjusted = iter(holm(p_values).tolist())
     decided = []
     for verdict in family:
         if verdict.is_testable:
             p = next(adjusted)
-            outcome = _outcome_of_difference(verdict, level) if p <= level else Outcome.NOT_SIGNIFICANT
+            if p <= level:
+                outcome = _outcome_of_difference(verdict, level)
+            else:
+                outcome = (
+                    Outcome.SPLIT if verdict.solved_p * len(p_values) <= level else Outcome.NOT_SIGNIFICANT
+                )
             winner = verdict.favoured if outcome == Outcome.SIGNIFICANT else None
             verdict = replace(verdict, adjusted_p=p, outcome=outcome, winner=winner)
         decided.append(verdict)
@@ -167,9 +178,9 @@ def _outcome_of_difference(verdict: Verdict, level: float) -> Outcome:
     must be on its side. Both can only grow when a run improves, so no improvement turns a win into a loss.
     """
     ahead = verdict.seen_from(verdict.favoured or verdict.first)
-    own, other = ahead.solved_alone
-    if 2 * special.bdtr(min(own, other), own + other, 0.5) <= level:  # McNemar's exact test
-        return Outcome.SIGNIFICANT if own > other else Outcome.SOLVES_FEWER
+    if verdict.solved_p <= level:
+        own, other = ahead.solved_alone
+        return Outcome.SIGNIFICANT if own > other else Outcome.SPLIT
     return Outcome.SIGNIFICANT if (ahead.effect or 0) > 0.5 + 1e-12 else Outcome.MIXED
 
 

@@ -18,9 +18,9 @@ _OUTCOMES = {
     Outcome.NO_SUCCESS: ("unsolved", "neither succeeded"),
     Outcome.NOT_SHARED: ("unmatched", "no instance in common"),
     Outcome.MIXED: ("mixed", "the test and the effect point opposite ways"),
-    Outcome.SOLVES_FEWER: (
+    Outcome.SPLIT: (
         "split",
-        "one is usually ahead, but the other solves significantly more instances",
+        "one solves significantly more instances, but is not the faster",
     ),
     Outcome.DEPENDS_ON_SIZE: ("by size", "each wins at some size"),
     Outcome.UNEQUAL_EFFORT: ("unfair", "the one that ends better takes longer"),

@@ -101,14 +101,14 @@ def test_giving_up_loses_to_solving():
     )
 
 
-@pytest.mark.parametrize(("failures", "winner"), [(3, "a"), (20, None)])
+@pytest.mark.parametrize(("failures", "winner"), [(3, "a"), (20, None), (58, None)])
 def test_speed_on_most_instances_does_not_outweigh_solving_clearly_fewer(failures, winner):
     steady = np.linspace(1, 5, 200)
     verdict = verdict_of(
         table_of({"a": steady / 9 * np.where(np.arange(200) < failures, -1, 1), "b": steady})
     )
     assert (verdict.winner, verdict.winner_solves_fewer) == (winner, winner is not None)
-    assert winner or verdict.outcome == Outcome.SOLVES_FEWER
+    assert winner or verdict.outcome == Outcome.SPLIT
 
 
 def test_solving_clearly_more_outweighs_speed_on_a_bare_majority():
