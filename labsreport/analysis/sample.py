@@ -261,6 +261,11 @@ class Sample:
 
         The interval is the chi-square one, for as many successes as give `log_mean_variance`.
         """
+        if self.limited.any() and not (self.stopped | self.never).any() and self.clusters is None:
+            from labsreport.analysis.distribution.unfinished import completed_mean  # it builds on this module
+
+            if completed := completed_mean(self):
+                return completed.inverse()
         total, successes = float(self.spent.sum()), self.successes
         if total == 0:
             return Estimate(np.inf if successes else 0.0, 0.0, np.inf)

@@ -83,7 +83,10 @@ def _pair_sentence(comparison: Comparison, verdict: Verdict, problem: Problem) -
             opening = f"neither wins: the test favours {ahead} {test}, while most pairs of runs do not."
         case Outcome.SPLIT:
             verdict = verdict.seen_from(ahead if verdict.solved_alone[0] > verdict.solved_alone[1] else other)
-            opening = f"neither wins: {verdict.first} solves significantly more instances, but {verdict.second} is often ahead on the others {test}."
+            opening = (
+                f"neither wins: {verdict.first} solves significantly more instances, but {verdict.second} "
+                f"is often ahead on the others {test}."
+            )
         case Outcome.NOT_SIGNIFICANT:
             opening = f"{both} do not differ significantly at the {level_of(comparison)} level {test}."
         case _:

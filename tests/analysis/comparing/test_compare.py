@@ -123,11 +123,8 @@ def test_one_solver_that_never_succeeds_gives_a_bound(rng):
 
 
 def test_sizes_that_a_solver_never_solved_count_against_it(rng):
-    sizes = [
-        timed_runs({"a": rng.exponential(1, 20), "b": rng.exponential(200, 20)}, size, cutoff=5)
-        for size in range(1, 101)
-    ]
-    speedup = compare(joined(*sizes)).overall[0].speedup
+    times = {"a": rng.exponential(1, 2000), "b": rng.exponential(200, 2000)}
+    speedup = compare(timed_runs(times, np.repeat(range(1, 101), 20), cutoff=5)).overall[0].speedup
     assert 120 < speedup.low < 200 < speedup.high < 330
 
 

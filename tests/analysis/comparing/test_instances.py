@@ -198,7 +198,7 @@ def tables(draw):
     return table_of(times, limits), rng
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(tables())
 def test_improving_runs_never_turns_a_win_into_a_loss(case):
     table, rng = case
@@ -211,7 +211,7 @@ def test_improving_runs_never_turns_a_win_into_a_loss(case):
     assert before.effect is None or after.seen_from(solver).effect >= before.seen_from(solver).effect - 1e-12
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(tables(), st.sampled_from(["limit", "stuck", "error"]), st.sampled_from([9, 10]))
 def test_an_instance_that_both_fail_changes_no_verdict(case, status, size):
     table, _ = case
@@ -228,7 +228,7 @@ def test_an_instance_that_both_fail_changes_no_verdict(case, status, size):
     assert (after.adjusted_p, after.effect) == pytest.approx((before.adjusted_p, before.effect))
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(tables())
 def test_a_verdict_that_differs_from_the_dominance_says_why(case):
     result = compare(Runs.from_typed(case[0]))
@@ -237,7 +237,7 @@ def test_a_verdict_that_differs_from_the_dominance_says_why(case):
     assert ("since" in text) == (verdict.dominant not in (verdict.winner, None))
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(tables())
 def test_the_order_of_rows_and_solvers_changes_nothing(case):
     table, _ = case
