@@ -35,9 +35,10 @@ from labsreport.analysis.distribution.restarts import CoreCount, RestartAdvice, 
 from labsreport.analysis.distribution.size_summary import Diagnostics, FamilyFit, SizeSummary, summarise_sizes
 from labsreport.analysis.groups import Groups
 from labsreport.analysis.model.cost import campaign_cost, seconds_per_evaluation
-from labsreport.analysis.model.fitted import Model, TrendCurve, fit_model
+from labsreport.analysis.model.fitted import Model, TrendCurve, fit_model, fit_size_model
 from labsreport.analysis.model.forecast import Budget, Forecast, Probability
 from labsreport.analysis.model.growth import GrowthDifference, GrowthRate, compare_growth, growth_rate
+from labsreport.analysis.model.law import Law, fit_law, has_law
 from labsreport.analysis.model.plain import LeastSquaresTrend, PlainModel, least_squares_trends
 from labsreport.analysis.model.scaling import Scaling, scaling_diagram
 from labsreport.analysis.model.trends import Trend, TrendFit
@@ -74,6 +75,7 @@ __all__ = [
     "GrowthRate",
     "InstanceCurves",
     "KolmogorovSmirnov",
+    "Law",
     "LeastSquaresTrend",
     "Model",
     "Outcome",
@@ -109,8 +111,11 @@ __all__ = [
     "describe_runs",
     "fairness",
     "find_sweeps",
+    "fit_law",
     "fit_model",
+    "fit_size_model",
     "growth_rate",
+    "has_law",
     "identify_distribution",
     "instances_solved",
     "kolmogorov_smirnov",

@@ -9,6 +9,12 @@ from labsreport.cli.output import show
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_runs_arguments(parser)
     parser.add_argument("--size", type=int, metavar="N", help="the size to predict")
+    parser.add_argument(
+        "--size-target",
+        type=float,
+        metavar="T",
+        help="the target there (default: that of the runs, or the best known)",
+    )
     question = parser.add_mutually_exclusive_group(required=True)
     question.add_argument("--probability", type=float, metavar="P", help="give the budget for it, as in 0.95")
     question.add_argument("--budget", type=float, metavar="B", help="give the chance within it, as in 2e7")

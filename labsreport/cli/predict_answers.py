@@ -2,12 +2,14 @@
 
 import argparse
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from labsreport import analysis, search
-from labsreport.analysis import Model
+from labsreport.analysis import Law, Model
 from labsreport.cli.output import remark
 from labsreport.cli.predict_advice import Answer, growth_answer, restarts_answer
 from labsreport.errors import InputError, InsufficientData, whole_number
@@ -37,29 +39,40 @@ class _Clock:
 
 def answer(runs: Runs, args: argparse.Namespace) -> tuple[Any, str]:
     if args.restarts:
+        if args.size_target is not None:
+            raise InputError("--restarts judges runs that were made; choose their target with --target")
         advice = analysis.restart_advice(runs, args.size, args.solver, args.variable, args.instance)
         args.size, parts = advice.size, [restarts_answer(advice)]
     else:
         if args.instance is not None:
             raise InputError("--instance goes with --restarts; a budget is predicted for a size")
+        if args.size_target is not None and args.count is not None:
+            raise InputError("--runs gives the cost at the runs' own target; leave out it or --size-target")
         if args.size is None:
             raise InputError("give the size to predict, as in --size 44")
         whole_number("the size", args.size, 1)
         named = dict(args.regressor or ())
         columns = [column for column in named if column != "none"] if named else None
         model = analysis.fit_model(runs, args.train, args.solver, args.variable, columns, like=args.size)
-        forecast = model.forecast(
-            args.size, {name: value for name, value in named.items() if value is not None}
-        )
+        given = {name: value for name, value in named.items() if value is not None}
+        if isinstance(model, Model):
+            forecast = model.forecast(args.size, given, target=args.size_target)
+            model = model.law if model.needs_law(args.size, args.size_target) else model
+        else:
+            forecast = model.forecast(args.size, target=args.size_target)
         found = (
             forecast.probability(args.budget)
             if args.probability is None
             else forecast.budget(args.probability)
         )
         clock = _clock(runs.select(model.solver), model.variable, args.size)
-        parts = [_prediction(found, model, clock), _description(model, args.size)]
-        with suppress(InsufficientData):  # too few sizes may have enough successes
-            parts.append(growth_answer(runs, model))
+        if isinstance(model, Law):
+            target = model.choose_target(args.size, args.size_target)
+            parts = [_prediction(found, None, clock, target), _law_description(model, args.size, target)]
+        else:
+            parts = [_prediction(found, model.plain, clock), _description(model, args.size)]
+            with suppress(InsufficientData):  # too few sizes may have enough successes
+                parts.append(growth_answer(runs, model))
     if args.count is not None:
         parts.append(_cost(runs, args))
     if args.least_squares:
@@ -106,39 +119,47 @@ def _time_here(runs: Runs, size: int) -> float | None:
     return seconds / evaluations if evaluations else None
 
 
-def _prediction(found: analysis.Budget | analysis.Probability, model: Model, clock: _Clock) -> Answer:
+def _prediction(
+    found: analysis.Budget | analysis.Probability,
+    plain: analysis.PlainModel | None,
+    clock: _Clock,
+    target: float | None = None,
+) -> Answer:
+    where = f"size {found.size}" + ("" if target is None else f", target {target:g}")
     data: dict[str, Any] = asdict(found) | {
-        "variable": model.variable,
+        "variable": clock.variable,
         "timed_on": clock.machine if clock.seconds_each else None,
     }
     if isinstance(found, analysis.Budget):
         efforts, data["plain"] = (
             ["assured", "value", "low", "high"],
-            model.plain.budget(found.size, found.probability),
+            plain and plain.budget(found.size, found.probability),
         )
-        lead = _budget_lead(found, clock)
-        value, low, high, plain = (clock.effort(data[key]) for key in ("value", "low", "high", "plain"))
+        lead = _budget_lead(found, clock, where)
+        shown: Callable[[float], str] = clock.effort
     else:
-        efforts, data["plain"] = ["budget"], model.plain.probability(found.size, found.budget)
-        within = f"within {clock.effort(found.budget, True)} at size {found.size}"
+        efforts, data["plain"] = ["budget"], plain and plain.probability(found.size, found.budget)
+        within = f"within {clock.effort(found.budget, True)} at {where}"
         lead = [f"Assured probability: {percent(found.assured, 1)} {within}."]
         if again := found.restarted:
             lead.append(
                 f"That is for one run. With restarts it is {percent(again.assured, 1)}: "
                 f"{_restarting(again.cutoff, clock)}."
             )
-        value, low, high, plain = (percent(data[key], 1) for key in ("value", "low", "high", "plain"))
+        shown = partial(percent, decimals=1)
     data["seconds"] = {key: data[key] * clock.seconds_each for key in efforts} if clock.seconds_each else None
-    return data, [
+    lines = [
         *lead,
-        f"  best estimate   {value}",
-        f"  95% interval    {low} to {high}",
-        f"  plain AS³D      {plain}",
+        f"  best estimate   {shown(found.value)}",
+        f"  95% interval    {shown(found.low)} to {shown(found.high)}",
     ]
+    if plain:
+        lines.append(f"  plain AS³D      {shown(data['plain'])}")
+    return data, lines
 
 
-def _budget_lead(budget: analysis.Budget, clock: _Clock) -> list[str]:
-    goal = f"for {100 * budget.probability:.6g}% success at size {budget.size}"
+def _budget_lead(budget: analysis.Budget, clock: _Clock, where: str) -> list[str]:
+    goal = f"for {100 * budget.probability:.6g}% success at {where}"
     how = " with restarts" if budget.restarts else ""
     if budget.why_bound:
         lines = [
@@ -180,6 +201,26 @@ def _description(model: Model, size: int) -> Answer:
         f"  distribution    {distribution.family}",
         f"  trend           {trend.chosen.name}: {trend.statistic} = {trend.chosen.formula}",
         f"  trend weights   {rivals}",
+    ]
+
+
+def _law_description(law: Law, size: int, target: float) -> Answer:
+    for note in (notes := law.notes_at(size, target)):
+        remark(f"Note: {note}")
+    scale = float(law.line([0.0])[0])
+    data = {
+        "solver": law.solver,
+        "train": law.train,
+        "distribution": law.distribution.family,
+        "statistic": "mean",
+        "trend": "law",
+        "parameters": {"a": scale, "b": law.slope},
+        "notes": notes,
+    }
+    return {"target": target, "model": data}, [
+        f"Law of {law.solver} for every target, trained on sizes {size_ranges(law.train)}:",
+        f"  distribution    {law.distribution.family}",
+        f"  trend           mean = {scale:.3g}·n·exp({law.slope:.3g}·rarity)",
     ]
 
 

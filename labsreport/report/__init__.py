@@ -17,6 +17,7 @@ from labsreport.report.plots.comparing import (
 )
 from labsreport.report.plots.description import plot_boxes, plot_distribution, plot_scaling
 from labsreport.report.plots.distribution import plot_histogram, plot_qq, plot_survival
+from labsreport.report.plots.law import plot_law
 from labsreport.report.plots.model import plot_achieved, plot_backtest, plot_rates, plot_restarts, plot_trend
 from labsreport.report.plots.quality import plot_classification, plot_fairness, plot_robustness
 from labsreport.report.plots.sequences import plot_autocorrelation
@@ -39,6 +40,7 @@ __all__ = [
     "plot_fairness",
     "plot_histogram",
     "plot_kolmogorov_smirnov",
+    "plot_law",
     "plot_pair_scatter",
     "plot_pairs",
     "plot_performance_profile",

@@ -92,7 +92,7 @@ class Results:
 
     @cached_property
     def model(self) -> Model:
-        return analysis.fit_model(self.own, self.split.train)
+        return analysis.fit_size_model(self.own, self.split.train)
 
     @cached_property
     def planner(self) -> Model:

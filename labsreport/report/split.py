@@ -65,7 +65,7 @@ def choose_split(
         larger = tuple(size for size in present if size > train[-1])
         return Split(train, larger if validate is None else validate)
 
-    whole = analysis.fit_model(own, like=min(validate or (), default=None))
+    whole = analysis.fit_size_model(own, like=min(validate or (), default=None))
     if validate is not None:
         if not (rest := tuple(size for size in whole.train if size not in validate)):
             raise InsufficientData("every size is held out, so none is left to fit")

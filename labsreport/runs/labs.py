@@ -1,11 +1,19 @@
 """LABS as a `Problem`: what is published about each length, in the form that analysis reads."""
 
-from typing import LiteralString
+import math
+from collections.abc import Mapping
+from typing import Any, LiteralString
 
 import pandas as pd
 
 from labsreport import sequences
-from labsreport.runs.problem import Problem
+from labsreport.runs.problem import Problem, TargetFacts
+from labsreport.search import OBJECTIVES, rarity
+
+# From this length on, these solvers also start from algebraic sequences, which lie near a solution at some
+# lengths and not at others.
+_LUCKY_SOLVERS, _LUCKY_FROM, _LUCK = ("auto", "slide", "screen", "portfolio"), 100, 3.0
+_SCATTER = {"psl": 0.3, "energy": 0.5}  # of log effort about the law, between lengths
 
 
 class Labs(Problem):
@@ -49,6 +57,21 @@ class Labs(Problem):
             list(facts.values()), pd.Index(list(facts), int, name="size"), ["target", "proved", "classes"]
         )
         return frame.astype({"target": float, "proved": bool, "classes": float})
+
+    def target_facts(self, run: Mapping[str, Any], size: int, target: float) -> TargetFacts | None:
+        if run.get("objective") not in OBJECTIVES:
+            return None
+        skew, fixed = bool(run.get("skew")), len(run.get("prefix") or "")
+        if size < max(2, fixed) or (skew and size % 2 == 0) or target < 1:
+            return TargetFacts(rarity=math.inf, solvable=0.0)
+        search = size, run["objective"], target, skew
+        is_lucky = size >= _LUCKY_FROM and run["solver"].partition("(")[0] in _LUCKY_SOLVERS
+        few_solutions = rarity.solution_scatter(rarity.expected_classes(*search, fixed))
+        return TargetFacts(
+            rarity=rarity.rarity(*search),
+            scatter=math.hypot(_SCATTER[run["objective"]], few_solutions, _LUCK if is_lucky else 0),
+            solvable=rarity.chance_of_solution(*search, fixed),
+        )
 
 
 LABS = Labs(name="labs", size_noun="length", size_symbol="L", identity=("objective", "skew", "prefix"))

@@ -1,9 +1,26 @@
 """The problem that runs were made on: its words, the columns that tell its variants apart, and its facts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import LiteralString
+from typing import Any, LiteralString
 
 import pandas as pd
+
+
+@dataclass(frozen=True)
+class TargetFacts:
+    """What is known of one target at one size without any run.
+
+    Attributes:
+        rarity: the log of a search's effort, divided by the size, is close to linear in it at all sizes and
+            targets. Its slope is of order 1, and a target near 0 is met by the first descents.
+        scatter: the least deviation of that log from the line, where there is a reason to expect one.
+        solvable: the chance that the target can be met at all; 0 if it is proved that it cannot.
+    """
+
+    rarity: float
+    scatter: float = 0.0
+    solvable: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -36,6 +53,10 @@ class Problem:
     def size_facts(self, table: pd.DataFrame) -> pd.DataFrame:
         """What is known of each size, also of those not run, for the variant that `table` holds."""
         return pd.DataFrame(index=pd.Index([], int, name="size"))
+
+    def target_facts(self, run: Mapping[str, Any], size: int, target: float) -> TargetFacts | None:
+        """For the solver and the variant of `run`, a row of the table. None if the problem has no law."""
+        return None
 
 
 ANY_PROBLEM = Problem()

@@ -13,11 +13,13 @@ from labsreport.sequences.published import best_known
 
 # Fitted to runs of `saw` at lengths 30 to 277. They fix the shape of the law; its level and slope are
 # always fitted to the runs at hand.
-_NARROWING = 13  # a walk keeps a sum of n signs to a variance of 1 / (1/n + 13/L)
-_PSL_SCALE = 6.5
-_WALK_MERIT = 4.45  # the merit factor that a walk meets without luck
-_ENERGY_SCALE = 20
-_ENERGY_ORIGIN = 8  # so that one rarity costs the same for both objectives
+_NARROWING = 18.3  # a walk favours low energy, as if a sum of n signs had a variance of 1 / (1/n + 18.3/L)
+_PEAK_EDGE = 0.4  # beyond the target, where a normal sidelobe counts as too high
+_PEAK_SCALE = 23
+_MOST_PER_ELEMENT = 0.5  # of the rarity, since a short sequence leaves little to search
+_WALK_MERIT = 4.7  # the merit factor that a walk meets without luck
+_ENERGY_SCALE = 94
+_SHORT = 50  # free elements, below which a merit factor is ever easier to reach
 
 # Fitted to the published optima.
 _DEPENDENCE = 1.115  # low peaks are rarer than independent sidelobes would make them
@@ -31,17 +33,18 @@ _MOST_LAGS = 512  # of a longer sequence, evenly spaced lags stand for the rest
 def rarity(length: int, objective: str, target: float, skew: bool = False) -> float:
     """How rare the target is among the sequences that a local search visits.
 
-    The log of a search's effort is close to linear in it, and for `saw` the slope is about 1.
+    The log of a search's effort per element is close to linear in it, and for `saw` the slope is about 1.
 
     >>> round(rarity(60, "psl", 4), 1), round(rarity(243, "psl", 10), 1)
-    (8.3, 12.3)
+    (8.8, 11.5)
     """
-    if objective == "psl":
-        return _PSL_SCALE * _peak_surprise(length, target, skew, _NARROWING / length)
     free = length / 2 if skew else length
-    # The walk's energy is normal, and a step costs an evaluation for each free element.
-    shortfall = 1 / _WALK_MERIT - 2 * target / length**2
-    return _ENERGY_SCALE * free * shortfall * abs(shortfall) + math.log(free / _ENERGY_ORIGIN)
+    if objective == "psl":
+        surprise = _PEAK_SCALE * _peak_surprise(length, target, skew, _PEAK_EDGE, _NARROWING / length)
+        return surprise / (1 + surprise / (_MOST_PER_ELEMENT * free))
+    shortfall = 1 / _WALK_MERIT - 2 * target / length**2  # in the reciprocal of the merit factor
+    weight = _ENERGY_SCALE * math.sqrt(free) / (1 + (_SHORT / free) ** 2)
+    return weight * math.copysign(abs(shortfall) ** 1.5, shortfall)
 
 
 def expected_classes(length: int, objective: str, target: float, skew: bool = False, fixed: int = 0) -> float:
@@ -56,7 +59,7 @@ def expected_classes(length: int, objective: str, target: float, skew: bool = Fa
         return 0.0
     if objective == "psl":
         free = length / 2 if skew else length - 3  # a class has eight members
-        log_classes = free * math.log(2) - _DEPENDENCE * _peak_surprise(length, target, skew, 0)
+        log_classes = free * math.log(2) - _DEPENDENCE * _peak_surprise(length, target, skew)
     else:
         per_half = length / 4 * math.log(2 * _MERIT_LIMIT * target / length**2) - _FEWER_PER_HALF
         log_classes = per_half if skew else 2 * per_half
@@ -80,12 +83,14 @@ def solution_scatter(classes: float) -> float:
     return _LONE_SCATTER / math.sqrt(max(classes, 1))
 
 
-def _peak_surprise(length: int, target: float, skew: bool, precision: float) -> float:
+def _peak_surprise(
+    length: int, target: float, skew: bool, margin: float = 0.5, precision: float = 0
+) -> float:
     """Minus the log of the chance that every sidelobe, with `precision` added, is within the target."""
     count = min(length, _MOST_LAGS)
     terms = (np.arange(count) + 0.5) * length / count
     # A sidelobe takes every second value, or every fourth and only odd ones, so the edge lies between two.
-    edge = 2 * ((target + 1) // 2) if skew else math.floor(target) + 0.5
+    edge = 2 * ((target + 1) // 2) if skew else math.floor(target) + margin
     halves = 1 if skew else 2
-    scores = max(edge, 0.5) * np.sqrt((1 / terms + precision) * halves / 4)
+    scores = max(edge, margin) * np.sqrt((1 / terms + precision) * halves / 4)
     return -sum(map(math.log, map(math.erf, scores.tolist()))) * length / count * halves / 2

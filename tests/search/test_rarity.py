@@ -9,8 +9,9 @@ from labsreport.search.rarity import chance_of_solution, expected_classes, rarit
 @pytest.mark.parametrize(("length", "target"), [(30, 3), (100, 6), (513, 15), (8191, 70)])
 def test_peak_rarity_is_the_sum_over_every_lag(length, target):
     terms = np.arange(1, length)
-    within = 1 - 2 * stats.norm.sf(target + 0.5, scale=(1 / terms + 13 / length) ** -0.5)
-    assert rarity(length, "psl", target) == pytest.approx(-6.5 * np.log(within).sum(), rel=0.03)
+    within = 1 - 2 * stats.norm.sf(target + 0.4, scale=(1 / terms + 18.3 / length) ** -0.5)
+    expected = 1 / (2 / length - 1 / (23 * np.log(within).sum()))
+    assert rarity(length, "psl", target) == pytest.approx(expected, rel=0.04)
 
 
 @pytest.mark.parametrize("skew", [False, True])

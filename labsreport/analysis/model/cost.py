@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from labsreport.analysis.groups import Groups
-from labsreport.analysis.model.fitted import Model, fit_model
+from labsreport.analysis.model.fitted import Model, fit_size_model
 from labsreport.analysis.model.target_steps import Targets
 from labsreport.analysis.sample import Estimate, Floats, Sample
 from labsreport.errors import InputError, InsufficientData, positive_number, whole_number
@@ -64,7 +64,7 @@ def campaign_cost(
         ended = runs.table["status"] != "limit"
         table = runs.table.assign(success=ended, status=np.where(ended, "success", "limit"))
         known = runs.with_tables(table.dropna(subset=variable), runs.traces.iloc[:0])
-        return fit_model(known, variable=variable, like=size)
+        return fit_size_model(known, variable=variable, like=size)
 
     total = np.zeros(3)
     for size, count in planned.items():

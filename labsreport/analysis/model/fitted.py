@@ -1,7 +1,9 @@
 """`fit_model`, and what a fitted model offers beyond predictions: checks, curves and notes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,8 +11,9 @@ import numpy as np
 from labsreport.analysis.distribution.size_summary import SizeSummary
 from labsreport.analysis.groups import Groups, RunsOrGroups
 from labsreport.analysis.model.calculator import describe_forecasts
-from labsreport.analysis.model.forecast import LOG_LARGEST
-from labsreport.analysis.model.predictor import Predictor, SolverRuns
+from labsreport.analysis.model.forecast import LOG_LARGEST, Budget, Forecast, Probability
+from labsreport.analysis.model.law import Law, has_law
+from labsreport.analysis.model.predictor import Given, Predictor, SolverRuns
 from labsreport.analysis.model.regressors import values_by_size
 from labsreport.analysis.model.target_steps import FEWEST_SIZES, size_set
 from labsreport.analysis.model.validation import (
@@ -59,6 +62,52 @@ class Model(Predictor):
             f"<Model of {self.solver} at {named_sizes(self.train)}: {self.distribution.family} "
             f"{self.variable}, {self.trend.statistic} {self.trend.chosen.formula}>"
         )
+
+    def budget(
+        self, size: int, probability: float, regressors: Given = None, *, target: float | None = None
+    ) -> Budget:
+        """The effort within which a run succeeds with this probability. Book `assured`.
+
+        `regressors` gives the values at `size` of any that the runs do not hold. `target` is by default that
+        of the runs or, if they ran to the best known values, the one at `size`.
+        """
+        return self.forecast(size, regressors, target=target).budget(probability)
+
+    def probability(
+        self, size: int, budget: float, regressors: Given = None, *, target: float | None = None
+    ) -> Probability:
+        """The chance that a run succeeds within this effort."""
+        return self.forecast(size, regressors, target=target).probability(budget)
+
+    def typical(self, size: int, regressors: Given = None, *, target: float | None = None) -> Estimate:
+        """The mean or the median, as `trend.statistic` says, of the runs that do not get stuck."""
+        return self.forecast(size, regressors, target=target).typical(self.trend.statistic)
+
+    def forecast(self, size: int, regressors: Given = None, *, target: float | None = None) -> Forecast:
+        if not self.needs_law(size, target):
+            return super().forecast(size, regressors)
+        if regressors:
+            raise InputError("a prediction for another target takes no regressors; leave them out")
+        return self.law.forecast(size, target=target)
+
+    @cached_property
+    def law(self) -> Law:
+        """The model for every target, which answers where the trend in the size cannot."""
+        return Law(self._source.groups, self._source.asked)
+
+    def needs_law(self, size: int, target: float | None = None) -> bool:
+        """Whether `law` answers: for a target other than the trend's, or one that more runs speak of."""
+        size, source = whole_number("the size", size, 1), self._source
+        targets, is_refused = source.targets, bool(source.targets.refusal(self.train, size))
+        if target is None:
+            return is_refused and targets.are_best_known(self.train) and has_law(source.groups)
+        own = targets.level(self.train)
+        if own is None:
+            known = targets.best_known if targets.are_best_known(self.train) else {}
+            own = targets.run_to.get(size, known.get(size, targets.only))
+        if target != own or not has_law(source.groups):
+            return target != own
+        return is_refused or (source.asked is None and len(self.train) < len(source.summaries))
 
     def validate(
         self, runs: Runs, sizes: Iterable[int] | None = None, probabilities: Sequence[float] = PROBABILITIES
@@ -206,8 +255,11 @@ def fit_model(
     variable: str | None = None,
     regressors: Iterable[str] | None = None,
     like: int | None = None,
-) -> Model:
+) -> Model | Law:
     """Fit a solver's run-time distribution and its trend with size.
+
+    Runs that have no such trend, since no three sizes share a target or none has one, give a `Law` if their
+    problem has one. It has the same `budget` and `probability`.
 
     Args:
         train: the sizes to learn from. By default all; if the target steps between sizes, those that have
@@ -226,6 +278,27 @@ def fit_model(
     >>> budget.low < 3 * 2**22 < budget.high
     True
     """
+    groups = Groups.of_solver(runs, solver, variable)
+    asked = None if train is None else size_set("train", train)
+    try:
+        return fit_size_model(groups, asked, regressors=regressors, like=like)
+    except InsufficientData:
+        if regressors is None and groups.table["target"].nunique() != 1:
+            with suppress(InsufficientData):
+                return Law(groups, asked)
+        raise
+
+
+def fit_size_model(
+    runs: RunsOrGroups,
+    train: Iterable[int] | None = None,
+    solver: str | None = None,
+    variable: str | None = None,
+    regressors: Iterable[str] | None = None,
+    like: int | None = None,
+) -> Model:
+    """`fit_model`, for callers that need the trend in the size."""
     source = SolverRuns.of(Groups.of_solver(runs, solver, variable), regressors)
+    source = replace(source, asked=train)
     sizes = set(source.targets.training_sizes([summary.size for summary in source.summaries], train, like))
     return Model.fit(source, [summary for summary in source.summaries if summary.size in sizes])

@@ -11,7 +11,7 @@ from labsreport.analysis.distribution.endless import find_endless
 from labsreport.analysis.distribution.identify import Distribution, identify_distribution
 from labsreport.analysis.distribution.size_summary import SizeSummary, summarise_sizes
 from labsreport.analysis.groups import Groups
-from labsreport.analysis.model.forecast import Budget, Forecast, Probability
+from labsreport.analysis.model.forecast import Forecast
 from labsreport.analysis.model.plain import PlainModel, fit_plain
 from labsreport.analysis.model.plateau import Plateau, fit_plateau
 from labsreport.analysis.model.regressors import (
@@ -42,6 +42,7 @@ class SolverRuns:
     targets: Targets
     summaries: tuple[SizeSummary, ...]
     columns: list[str] | None  # the regressors that were asked for
+    asked: Iterable[int] | None = None  # the training sizes, if some were asked for
 
     @classmethod
     def of(cls, groups: Groups, columns: Iterable[str] | None) -> Self:
@@ -99,21 +100,6 @@ class Predictor:
             else None,
             _plateau=fit_plateau(found.sizes),
         )
-
-    def budget(self, size: int, probability: float, regressors: Given = None) -> Budget:
-        """The effort within which a run succeeds with this probability. Book `assured`.
-
-        `regressors` gives the values at `size` of any that the runs do not hold.
-        """
-        return self.forecast(size, regressors).budget(probability)
-
-    def probability(self, size: int, budget: float, regressors: Given = None) -> Probability:
-        """The chance that a run succeeds within this effort."""
-        return self.forecast(size, regressors).probability(budget)
-
-    def typical(self, size: int, regressors: Given = None) -> Estimate:
-        """The mean or the median, as `trend.statistic` says, of the runs that do not get stuck."""
-        return self.forecast(size, regressors).typical(self.trend.statistic)
 
     def rate(self, size: int, regressors: Given = None) -> Estimate:
         """λ: successes per unit of effort."""

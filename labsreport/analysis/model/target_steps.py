@@ -62,6 +62,12 @@ class Targets:
         targets = self.best_known or self.run_to
         return 0 < len(set(targets.values())) <= len(targets) / 2
 
+    @property
+    def only(self) -> float | None:
+        """The target of all sizes, if they share one."""
+        levels = set(self.run_to.values())
+        return levels.pop() if len(levels) == 1 else None
+
     def level(self, train: tuple[int, ...]) -> float | None:
         """The one target that a model of these sizes is tied to, if it is tied to one."""
         return self.run_to.get(train[-1]) if self.stepped else None

@@ -161,7 +161,7 @@ def models_section(results: Results) -> Section:
             model = (
                 featured
                 if is_featured
-                else analysis.fit_model(results.groups, featured.train, solver, results.variable)
+                else analysis.fit_size_model(results.groups, featured.train, solver, results.variable)
             )
         except InputError:
             unfitted.append(solver)

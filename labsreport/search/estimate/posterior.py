@@ -6,6 +6,7 @@ an algebraic start lies near a solution, and they are far easier than the line s
 
 from collections.abc import Sequence
 from itertools import product
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,20 +37,20 @@ def posterior(own: Tally, easier: Sequence[Tally], classes: float) -> Floats:
     prior = _spread(prior, _normal(solution_scatter(classes)))
     # The floor lets the problem's own successes overrule any line.
     belief = (prior + 1e-6 / len(LOG_MEANS)) * _likelihood(own)
-    return belief / belief.sum()
+    return np.asarray(belief / belief.sum())
 
 
 def _likelihood(tally: Tally) -> Floats:
     logs = -tally.successes * LOG_MEANS - tally.seconds * np.exp(-LOG_MEANS)
-    return np.exp(logs - logs.max())
+    return np.asarray(np.exp(logs - logs.max()))
 
 
 def _normal(deviation: float) -> Floats:
     density = np.exp(-((_OFFSETS / max(deviation, _STEP / 4)) ** 2) / 2)
-    return density / density.sum()
+    return np.asarray(density / density.sum())
 
 
-def _spread(values: Floats, kernel: Floats, mode: str = "constant") -> Floats:
+def _spread(values: Floats, kernel: Floats, mode: Literal["constant", "edge"] = "constant") -> Floats:
     return np.convolve(np.pad(values, len(kernel) // 2, mode), kernel, "valid")
 
 
@@ -75,8 +76,7 @@ def _carried(rarity: float, easier: Sequence[Tally], anchor: float) -> Floats:
     weights = np.exp(np.array(log_weights) - np.max(log_weights))
     weights /= weights.sum()
     rise = float(weights.sum(axis=(0, 1)) @ _SLOPES) * abs(rarity - anchor)
-    belief = sum(
-        _spread(np.bincount(places.ravel(), weight.ravel(), len(LOG_MEANS)), kernel)
-        for weight, kernel in zip(weights, kernels, strict=True)
-    )
+    belief = np.zeros(len(LOG_MEANS))
+    for weight, kernel in zip(weights, kernels, strict=True):
+        belief += _spread(np.bincount(places.ravel(), weight.ravel(), len(belief)).astype(float), kernel)
     return _spread(belief, _normal(_BEND * rise))

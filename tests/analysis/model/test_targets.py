@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from labsreport.analysis import fit_model
+from labsreport.analysis import fit_model, fit_size_model
 from labsreport.campaign import run_campaign
 from labsreport.errors import InputError
 from labsreport.runs import Runs
@@ -58,10 +58,10 @@ def test_where_classes_are_not_known_the_size_alone_is_used():
     assert fit_model(runs).budget(70, 0.9) == fit_model(runs, regressors=[]).budget(70, 0.9)
 
 
-def test_another_optimal_psl_is_refused_with_the_lengths_to_train_on(runs):
+def test_another_optimal_psl_is_left_to_the_law(runs):
     model = fit_model(runs, range(29, 44))
-    with pytest.raises(InputError, match=r"size 60 is 4, .* target 3, .* train on sizes 49, 50, 52–59"):
-        model.budget(60, 0.95)
+    assert model.budget(60, 0.95) == model.law.budget(60, 0.95, target=4)
+    assert model.law.train == model.train
     assert model.can_predict(51)
     validation = model.validate(runs, [48, 49])
     assert ([check.size for check in validation.checks], list(validation.skipped)) == ([48], [49])
@@ -72,7 +72,8 @@ def test_training_keeps_to_one_target(runs):
     assert fit_model(runs).train == (49, 50, 52, 53, 54, 55, 56)
     assert fit_model(runs, like=44).train == (*range(29, 49), 51)
     with pytest.raises(InputError, match=r"3 at 45–48; 4 at 49 and 50"):
-        fit_model(runs, range(45, 51))
+        fit_size_model(runs, range(45, 51))
+    assert fit_model(runs, range(45, 51)).train == tuple(range(45, 51))  # the law takes both
 
 
 def test_a_fixed_target_holds_wherever_it_can_be_reached():
