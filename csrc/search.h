@@ -79,7 +79,7 @@ struct labs_search {
     int64_t start_psl, start_energy;
     int loaded; /* elements of `start` that the engine has taken in */
     int step, steps;
-    uint64_t hash; /* the sum of each element times the key of its place */
+    uint64_t hash; /* see hash_after_flip */
     uint64_t *keys;
     visited_set visited;
     int *barred_until;   /* tabu, memetic: by element */
@@ -87,7 +87,7 @@ struct labs_search {
 
     /* The walks so far. */
     int64_t walks, legendre_walks, legendre_work, random_work; /* work is in steps */
-    int64_t most_walks; /* a portfolio's helper pauses, as stuck, after so many; 0 for no such limit */
+    int64_t most_walks;  /* a portfolio's helper pauses, as stuck, after so many; 0 for no such limit */
     labs_search *helper; /* the first of a portfolio's, or the next; freed with the search */
     int8_t *scratch;
     int8_t *members; /* memetic */
@@ -160,6 +160,12 @@ INLINE void flip_in(const labs_search *search, int8_t *sequence, int element) {
 
 /* Slides lead less far than flips and cost more, so one must win by this much in score. */
 INLINE int slide_handicap(int length) { return length / SLIDE_HANDICAP_SHARE; }
+
+/* Whether the walk may undo neither of its last two moves. Either leads to a sequence that it has settled. */
+INLINE bool bars_two_moves(const labs_search *search) {
+    return search->solver->slides && search->options.skew && search->options.objective == LABS_ENERGY &&
+           search->moves >= FEWEST_MOVES_TO_BAR_TWO && search->options.length <= LONGEST_TO_BAR_TWO;
+}
 
 INLINE int round_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
 

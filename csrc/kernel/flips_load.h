@@ -46,7 +46,7 @@ static void SIZED(load_flips)(labs_search *search) {
     w->most_pull = 0;
     if (search->is_pulled) SIZED(load_pull)(search);
     w->energy = search->start_energy;
-    w->undo = NO_MOVE;
+    w->undo = w->earlier_undo = NO_MOVE;
     if (search->options.objective == LABS_PSL) w->overshoot = SIZED(overshoot)(search);
     if (search->walks == 1) w->gate = 0;
 }

@@ -68,8 +68,9 @@ INLINE key SIZED(rank_flips)(labs_search *search, int shuffle, bool by_psl, bool
     for (int j = w->scored_from; j < w->scored_span; j += WIDTH) {
         lanes number = LANES(w->number + j);
         lanes scores = by_psl ? LANES(w->peaks + j) : SIZED(energy_scores)(w, j, length, skew);
-        key_bits high = (key_bits)larger(
-            scores, larger(LANES(w->floor + j), (number == (lane)w->undo) ^ (-LANE_MAX - 1)));
+        lanes is_barred = number == (lane)w->undo;
+        if (skew) is_barred |= number == (lane)w->earlier_undo;
+        key_bits high = (key_bits)larger(scores, larger(LANES(w->floor + j), is_barred ^ (-LANE_MAX - 1)));
         key_bits low = (key_bits)(number ^ (lane)shuffle);
         keys_vector even = (keys_vector)(high << LANE_BITS | (low & low_half));
         keys_vector odd = (keys_vector)((high & ~low_half) | low >> LANE_BITS);

@@ -23,11 +23,12 @@ typedef struct {
     int scored_from, scored_span; /* where the lanes that hold flips begin and end, likewise */
     int slide_moves;              /* the number of the first of the four slides */
     int tie_mask;
-    int drift;     /* how far the window has slid */
-    int filled;    /* nonzero elements */
-    int undo;      /* the move that leads back */
-    int gate;      /* see gate.h */
-    int overshoot; /* likewise */
+    int drift;        /* how far the window has slid */
+    int filled;       /* nonzero elements */
+    int undo;         /* the move that leads back */
+    int earlier_undo; /* the one before it, if the walk bars two moves */
+    int gate;         /* see gate.h */
+    int overshoot;    /* likewise */
     int64_t energy, safe_energy;
     int most_pull; /* the most energy that the pull adds to a move */
     void *bytes;   /* a sprint's state, once there has been one */

@@ -52,13 +52,12 @@ INLINE bool SIZED(admit)(labs_search *search, int move, int64_t score, labs_solv
         search->barred_until[move] = search->step + 1 + tenure + random_below(search, tenure);
         return true;
     }
-    if (!slides || move < w->slide_moves)
-        return enter(search, hash_after_flip(search, w->drift + move, w->s[move]));
+    if (!slides || move < w->slide_moves) return enter(search, hash_after_flip(search, w->drift + move));
     SIZED(slide) slide = SIZED(slide_of)(move - w->slide_moves, search->options.length);
     const uint64_t *keys = search->keys + w->drift;
     return abs(w->drift + slide.direction) < MAX_DRIFT &&
-           enter(search, search->hash - (uint64_t)w->s[slide.dropped] * keys[slide.dropped] +
-                             (uint64_t)slide.value * keys[slide.added]);
+           enter(search, search->hash ^ hash_of_element(keys[slide.dropped], w->s[slide.dropped]) ^
+                             hash_of_element(keys[slide.added], slide.value));
 }
 
 /* The last three arguments are constants, so each solver compiles to a loop of its own. */
@@ -99,6 +98,7 @@ INLINE bool SIZED(step)(labs_search *search, labs_solver solver, bool skew, bool
         w->undo = w->slide_moves + (slide.direction > 0 ? 2 : 0) + (w->s[slide.dropped] > 0);
         SIZED(make_slide)(search, slide);
     } else {
+        if (skew && bars_two_moves(search)) w->earlier_undo = w->undo;
         w->undo = move;
         if (skew) SIZED(flip_skew)(w, move, length, !solver.steers_by_psl);
         else SIZED(change)(w, move, w->s[move], -2 * w->s[move], !solver.steers_by_psl);

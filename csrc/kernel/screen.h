@@ -136,7 +136,7 @@ static void shortlist(labs_search *search) {
         for (uint64_t bits = greater32((i32s){0}, FLOATS(estimates + from) < worst); bits; bits &= bits - 1) {
             int p = from + __builtin_ctzll(bits);
             if (p >= end || estimates[p] >= worst || search->barred_until[p] > search->step) continue;
-            if (*visited_slot(&search->visited, hash_after_flip(search, p, w->s[p]))) continue;
+            if (*visited_slot(&search->visited, hash_after_flip(search, p))) continue;
             int at = count < CANDIDATES ? count++ : count - 1;
             for (; at && estimates[w->candidates[at - 1]] > estimates[p]; at--)
                 w->candidates[at] = w->candidates[at - 1];
@@ -181,7 +181,7 @@ INLINE bool screen_step_with(labs_search *search, int exponent, int tenure) {
     int p = w->candidates[chosen];
     w->candidates[chosen] = w->candidates[--w->count];
     /* The walk may have been there by another way since this flip was listed. */
-    if (!enter(search, hash_after_flip(search, p, w->s[p]))) return true;
+    if (!enter(search, hash_after_flip(search, p))) return true;
     flip_screen(w, p);
     if (search->options.skew && 2 * p + 1 != length) flip_screen(w, length - 1 - p);
     w->peak = chosen_peak;

@@ -9,8 +9,8 @@ enum {
     SCORE_BIAS = 128,   /* a key is a byte of biased score above a byte of tie-breaker */
     LOWEST_KEY = 0x100, /* the scores of keys outside these two were clipped */
     HIGHEST_KEY = 0xFEFF,
-    NO_KEY = INT32_MAX,
-    NO_SCORE = 16384 /* added in a lane that holds no move */
+    BARRED = 1 << 30, /* in a key */
+    NO_SCORE = 16384  /* added in a lane that holds no move */
 };
 
 typedef struct {
@@ -24,7 +24,8 @@ typedef struct {
     const int8_t *numbers;
     ptrdiff_t span; /* lanes, in whole vectors */
     int key;        /* the least of the lanes' */
-    int undo, shuffle, tie_mask;
+    int undo, earlier_undo, shuffle, tie_mask;
+    bool bars_two;
     int energy, highest_energy;
     int best;              /* the best energy so far, and what the pull may hide */
     uint64_t hash, random; /* `random` has already drawn `shuffle` */
@@ -32,7 +33,7 @@ typedef struct {
 
 /* The least key so far of the moves of one step. */
 typedef struct {
-    i8s shuffles, undo;
+    i8s shuffles, undo, earlier_undo;
     u16s least;
     int shuffle;
 } contest;
@@ -70,13 +71,15 @@ INLINE int draw_shuffle(uint64_t *random, int tie_mask) {
 }
 
 /* The caller fills in the scores and the key. */
-INLINE sprinter begin_sprint(const labs_search *search, scoreboard *board, ptrdiff_t span) {
+INLINE sprinter begin_sprint(const labs_search *search, scoreboard *board, bool bars_two) {
     const flips_16 *w = search->state;
     sprinter run = {.scores = board->scores[0] + WIDEST_VECTOR,
                     .spare = board->scores[1] + WIDEST_VECTOR,
                     .numbers = board->numbers,
-                    .span = span,
+                    .span = round_up(search->moves, VECTOR_BYTES),
                     .undo = w->undo,
+                    .earlier_undo = w->earlier_undo,
+                    .bars_two = bars_two,
                     .tie_mask = w->tie_mask & 0xFF,
                     .energy = (int)w->energy,
                     .highest_energy = highest_sprint_energy(search->options.length),
@@ -89,26 +92,30 @@ INLINE sprinter begin_sprint(const labs_search *search, scoreboard *board, ptrdi
 
 INLINE void end_sprint(labs_search *search, const sprinter *run, int64_t evaluations) {
     flips_16 *w = search->state;
-    w->undo = run->undo, w->energy = run->energy;
+    w->undo = run->undo, w->earlier_undo = run->earlier_undo, w->energy = run->energy;
     search->hash = run->hash, search->random = run->random - RANDOM_STRIDE;
     search->progress.evaluations += evaluations;
 }
 
-INLINE contest begin_contest(int shuffle, int undo) {
-    return (contest){
-        .shuffles = splat8(shuffle), .undo = splat8(undo), .least = ~(u16s){0}, .shuffle = shuffle};
+INLINE contest begin_contest(int shuffle, int undo, int earlier_undo) {
+    return (contest){.shuffles = splat8(shuffle),
+                     .undo = splat8(undo),
+                     .earlier_undo = splat8(earlier_undo),
+                     .least = ~(u16s){0},
+                     .shuffle = shuffle};
 }
 
 /* The contest of the next step, from which `undo` is barred. */
 INLINE contest next_contest(const sprinter *run, int undo) {
     uint64_t random = run->random;
-    return begin_contest(draw_shuffle(&random, run->tie_mask), undo);
+    return begin_contest(draw_shuffle(&random, run->tie_mask), undo, run->undo);
 }
 
 /* The move is made: take its scores. */
 INLINE void end_contest(sprinter *run, const contest *c, int undo) {
     int16_t *old = run->scores;
     run->scores = run->spare, run->spare = old;
+    if (run->bars_two) run->earlier_undo = run->undo;
     run->key = least_u16(c->least), run->undo = undo;
     run->shuffle = c->shuffle, run->random += RANDOM_STRIDE;
 }
@@ -117,12 +124,13 @@ INLINE void end_contest(sprinter *run, const contest *c, int undo) {
 INLINE void enter_scores(contest *c, const sprinter *run, ptrdiff_t j, i16s low, i16s high, uint16_t from) {
     i8s numbers = BYTES(run->numbers + j), ties = numbers ^ c->shuffles;
     i8s scores = clip_to_bytes(low, high) | (numbers == c->undo);
+    if (run->bars_two) scores |= numbers == c->earlier_undo;
     c->least = min_u16(c->least, min_u16(pair_low(ties, scores) - from, pair_high(ties, scores) - from));
 }
 
 /* The least key that is `from` or more. */
 INLINE int least_key_from(const sprinter *run, int from) {
-    contest c = begin_contest(run->shuffle, run->undo);
+    contest c = begin_contest(run->shuffle, run->undo, run->earlier_undo);
     for (ptrdiff_t j = 0; j < run->span; j += VECTOR_BYTES)
         enter_scores(&c, run, j, AT(i16s, run->scores + j), AT(i16s, run->scores + j + SHORTS),
                      (uint16_t)from);

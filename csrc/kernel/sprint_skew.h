@@ -94,38 +94,42 @@ INLINE bool try_skew_move(sprinter *run, skew_bytes *b, ptrdiff_t moves, ptrdiff
     return true;
 }
 
-INLINE int run_skew_sprint(labs_search *search, skew_bytes *b, int steps) {
-    const ptrdiff_t moves = search->moves, first = search->options.prefix_length;
-    const int middle = search->options.length / 2;
-    sprinter run = begin_sprint(search, &b->board, round_up(search->moves, VECTOR_BYTES));
+/* Make the best move to an unvisited sequence. False if the step was left to the engine. */
+INLINE bool try_skew_step(const labs_search *search, sprinter *run, skew_bytes *b, ptrdiff_t moves) {
+    const int first = search->options.prefix_length, middle = first + (int)moves - 1;
+    int pair_key = run->key,
+        middle_key = key_for((run->scores[moves - 1] - NO_SCORE) >> 1, middle, run->shuffle);
+    middle_key |= ((run->undo == middle) | (run->bars_two && run->earlier_undo == middle)) * BARRED;
+    int key = lesser(pair_key, middle_key), move;
+    if (RARELY(run->energy + 8 * score_in(key) < run->best)) return false;
+    uint64_t hash, *slot;
+    for (;;) {
+        if (RARELY(is_clipped(key))) return false;
+        move = move_in(key, run->shuffle);
+        hash = run->hash ^ search->keys[move];
+        slot = visited_slot(&search->visited, hash);
+        if (!RARELY(*slot)) break;
+        if (key == middle_key) middle_key = BARRED;
+        else pair_key = least_key_from(run, key + 1);
+        key = lesser(pair_key, middle_key);
+    }
+    const int score = score_in(key);
+    if (RARELY(move == middle) ? !try_skew_move(run, b, moves, moves - 1, move, score, true)
+                               : !try_skew_move(run, b, moves, move - first, move, score, false))
+        return false;
+    run->hash = *slot = hash;
+    run->energy += 8 * score;
+    if (search->is_pulled) run->energy += 8 * b->elements[move - first] * (search->pull[move] / 2);
+    return true;
+}
+
+INLINE int run_skew_sprint(labs_search *search, skew_bytes *b, int steps, bool bars_two) {
+    const ptrdiff_t moves = search->moves;
+    sprinter run = begin_sprint(search, &b->board, bars_two);
     skew_to_bytes(search, b, run.scores);
     run.key = least_key_from(&run, 0);
-
     int done = 0;
-    for (; done < steps && run.energy <= run.highest_energy; done++) {
-        int middle_key = key_for((run.scores[moves - 1] - NO_SCORE) >> 1, middle, run.shuffle);
-        middle_key = run.undo == middle ? NO_KEY : middle_key;
-        int pair_key = run.key, key = lesser(pair_key, middle_key), move;
-        if (RARELY(run.energy + 8 * score_in(key) < run.best)) break;
-        uint64_t hash, *slot;
-        for (;;) {
-            if (RARELY(is_clipped(key))) goto stop;
-            move = move_in(key, run.shuffle);
-            hash = run.hash - 2 * (uint64_t)b->elements[move - first] * search->keys[move];
-            slot = visited_slot(&search->visited, hash);
-            if (!*slot) break;
-            if (key == middle_key) middle_key = NO_KEY;
-            else pair_key = least_key_from(&run, key + 1);
-            key = lesser(pair_key, middle_key);
-        }
-        const int pulled = b->elements[move - first] * (search->pull[move] / 2);
-        if (move != middle ? !try_skew_move(&run, b, moves, move - first, move, score_in(key), false)
-                           : !try_skew_move(&run, b, moves, moves - 1, move, score_in(key), true))
-            break;
-        run.hash = *slot = hash;
-        run.energy += 8 * (score_in(key) - pulled);
-    }
-stop:
+    while (done < steps && run.energy <= run.highest_energy && try_skew_step(search, &run, b, moves)) done++;
     skew_from_bytes(search, b, run.scores);
     end_sprint(search, &run, done * moves);
     return done;
@@ -135,5 +139,6 @@ static int sprint_skew(labs_search *search, int steps) {
     flips_16 *w = search->state;
     if (!(steps = sprint_allowance(search, steps, search->moves))) return 0;
     if (!w->bytes && !(w->bytes = make_skew_bytes(search))) return 0;
-    return run_skew_sprint(search, w->bytes, steps);
+    if (bars_two_moves(search)) return run_skew_sprint(search, w->bytes, steps, true);
+    return run_skew_sprint(search, w->bytes, steps, false);
 }

@@ -53,79 +53,88 @@ INLINE bool some_neighbour_is_better(const window *x, ptrdiff_t span) {
 
 /* The least key of a slide that is `from` or more. */
 INLINE int least_slide_key(const sprinter *run, const window *x, int handicap, int from) {
-    int least = NO_KEY;
+    int least = BARRED;
 #pragma GCC unroll 4
     for (int index = 0; index < 4; index++) {
         const slide_ends ends = ends_of(x, index / 2);
         const int move = (int)x->length + 2 + index, gain = index % 2 ? gain_of(x, ends) : -gain_of(x, ends);
         int key =
             key_for(((run->scores[ends.dropped] - SCORE_BIAS + gain) >> 1) + handicap, move, run->shuffle);
-        key |= (move == run->undo || key < from) << 30;
+        key |= (move == run->undo || key < from) * BARRED;
         least = lesser(least, key);
     }
     return least;
 }
 
+/* No slide has a lower score. */
+INLINE int lowest_slide_score(const sprinter *run, const window *x) {
+    int right = run->scores[0] - abs(gain_of(x, ends_of(x, RIGHT)));
+    int left = run->scores[x->length - 1] - abs(gain_of(x, ends_of(x, LEFT)));
+    return (lesser(right, left) - SCORE_BIAS) >> 1;
+}
+
+/* Make the best move to an unvisited sequence. False if the step was left to the engine. */
+INLINE bool try_slide_step(const labs_search *search, sprinter *run, window *x, bool by_psl) {
+    const int handicap = slide_handicap((int)x->length), lowest_slide = lowest_slide_score(run, x);
+    const uint64_t *keys = search->keys + x->drift + 1;
+    const int32_t *pull = search->pull + x->drift;
+    if (!by_psl && RARELY(run->energy + 4 * lesser(score_in(run->key), lowest_slide) < run->best))
+        return false;
+    for (int flip_key = run->key, from = INT32_MIN;;) {
+        int key = flip_key;
+        if (RARELY(lowest_slide + handicap <= score_in(key)))
+            key = lesser(key, least_slide_key(run, x, handicap, from));
+        if (RARELY(is_clipped(key))) return false;
+        const ptrdiff_t move = move_in(key, run->shuffle);
+        from = key + 1;
+        if (!RARELY(key != flip_key)) {
+            const ptrdiff_t p = move - 1;
+            uint64_t hash = run->hash ^ keys[p], *slot = visited_slot(&search->visited, hash);
+            if (RARELY(*slot)) {
+                flip_key = least_key_from(run, from);
+                continue;
+            }
+            if (!try_flip(run, x, p, score_in(key), by_psl)) return false;
+            run->hash = *slot = hash;
+            run->energy += 4 * score_in(key);
+            if (search->is_pulled) run->energy += 2 * elements_of(x)[p] * pull[p];
+            return true;
+        }
+        const ptrdiff_t index = move - x->length - 2;
+        const slide_ends ends = ends_of(x, index >> 1);
+        const int old = elements_of(x)[ends.dropped] >> 1, value = 2 * (int)(index & 1) - 1;
+        uint64_t hash =
+            run->hash ^ hash_of_element(keys[ends.dropped], old) ^ hash_of_element(keys[ends.added], value);
+        uint64_t *slot = visited_slot(&search->visited, hash);
+        if (*slot || labs(x->drift + ends.direction) >= MAX_DRIFT) continue;
+        if (!try_slide(run, x, ends, value, search->pull, by_psl)) return false;
+        run->hash = *slot = hash;
+        run->energy +=
+            4 * (score_in(key) - handicap - ((old * pull[ends.dropped] - value * pull[ends.added]) >> 1));
+        return true;
+    }
+}
+
 INLINE int run_slide_sprint(labs_search *search, int steps, bool by_psl) {
     flips_16 *w = search->state;
-    const int length = search->options.length, handicap = slide_handicap(length);
-    const uint64_t *keys = search->keys + 1;
-    const int32_t *pull = search->pull;
-    sprinter run = begin_sprint(search, &((slide_bytes *)w->bytes)->board, round_up(length, VECTOR_BYTES));
+    sprinter run = begin_sprint(search, &((slide_bytes *)w->bytes)->board, false);
     window x = slide_to_bytes(search, run.scores);
     run.key = least_key_from(&run, 0);
-
     int done = 0, tests = 0, gate = w->gate;
-    bool is_tested = true;
+    bool was_tested = true;
     for (; done < steps && run.energy <= run.highest_energy && (!by_psl || x.overshoot); done++) {
-        int flip_key = run.key, slide_key = least_slide_key(&run, &x, handicap, INT32_MIN);
-        int key = lesser(flip_key, slide_key), overshoot = x.overshoot;
-        if (!by_psl &&
-            RARELY(run.energy + 4 * score_in(lesser(flip_key, slide_key - 256 * handicap)) < run.best))
-            break;
-        const bool is_worth_it = !by_psl || is_worth_testing(gate, overshoot);
-        if (by_psl && is_worth_it && some_neighbour_is_better(&x, run.span)) break;
-
-        uint64_t hash, *slot;
-        for (;;) {
-            if (RARELY(is_clipped(key))) goto stop;
-            const ptrdiff_t move = move_in(key, run.shuffle);
-            if (key == flip_key) {
-                const ptrdiff_t p = move - 1;
-                const int old = elements_of(&x)[p];
-                slot = visited_slot(&search->visited, hash = run.hash - (uint64_t)old * keys[x.drift + p]);
-                if (RARELY(*slot)) {
-                    key = lesser(flip_key = least_key_from(&run, key + 1), slide_key);
-                    continue;
-                }
-                if (!try_flip(&run, &x, p, score_in(key), by_psl)) goto stop;
-                run.energy += 4 * (score_in(key) - (old >> 1) * pull[x.drift + p]);
-            } else {
-                const slide_ends ends = ends_of(&x, (move - length - 2) >> 1);
-                const ptrdiff_t a = x.drift + ends.dropped, b = x.drift + ends.added;
-                const int old = elements_of(&x)[ends.dropped] >> 1,
-                          value = 2 * (int)((move - length) & 1) - 1;
-                hash = run.hash - (uint64_t)old * keys[a] + (uint64_t)value * keys[b];
-                slot = visited_slot(&search->visited, hash);
-                if (RARELY(*slot || labs(x.drift + ends.direction) >= MAX_DRIFT)) {
-                    key = lesser(flip_key, slide_key = least_slide_key(&run, &x, handicap, key + 1));
-                    continue;
-                }
-                if (!try_slide(&run, &x, ends, value, pull, by_psl)) goto stop;
-                run.energy += 4 * (score_in(key) - handicap - ((old * pull[a] - value * pull[b]) >> 1));
-            }
-            break;
-        }
-        run.hash = *slot = hash;
+        const int overshoot = x.overshoot;
+        const bool is_tested = !by_psl || is_worth_testing(gate, overshoot);
+        if (by_psl && is_tested && some_neighbour_is_better(&x, run.span)) break;
+        if (!try_slide_step(search, &run, &x, by_psl)) break;
         if (by_psl) gate = next_gate(gate, overshoot);
-        tests += is_tested = is_worth_it;
+        tests += was_tested = is_tested;
     }
-stop:
     slide_from_bytes(search, x, run.scores);
     w->gate = gate;
     /* The last sequence may be the best so far, so the engine settles it. */
-    end_sprint(search, &run, (int64_t)tests * (length + 4) + done - tests - !is_tested);
-    if (by_psl) settle_arrival_16(search, is_tested);
+    end_sprint(search, &run, tests * (x.length + 4) + done - tests - !was_tested);
+    if (by_psl) settle_arrival_16(search, was_tested);
     return done;
 }
 

@@ -41,9 +41,14 @@ static void begin_walk(labs_search *search) {
     }
 }
 
-/* The hash after flipping an element whose value is `old`. Of a mirrored pair, the first stands for both. */
-INLINE uint64_t hash_after_flip(const labs_search *search, int place, int old) {
-    return search->hash - 2 * (uint64_t)(int64_t)old * search->keys[place];
+/* The hash after flipping the element at a place. Of a mirrored pair, the first stands for both. */
+INLINE uint64_t hash_after_flip(const labs_search *search, int place) {
+    return search->hash ^ search->keys[place];
+}
+
+/* What an element adds to the hash by being in the window at all. Its two values differ by `key`. */
+INLINE uint64_t hash_of_element(uint64_t key, int value) {
+    return (key << 32 | key >> 32) ^ (value > 0 ? key : 0);
 }
 
 /* Enter the sequence of this hash, unless the walk has been there. */
