@@ -78,11 +78,12 @@ def _evidence(
     is_lopsided = np.abs(sets.mean(1 / counts[0] - 1 / counts[1])) > LOPSIDED
     paired = (sets.counts >= LEAST_INSTANCES) & (is_named | is_single | disagree | (is_many & is_lopsided))
 
-    # Means of unequally many runs do not differ symmetrically even if the solvers are alike; ranks do.
+    # Wilcoxon's test needs differences that are symmetric if the solvers are alike. Those of means of
+    # unequally many runs are not, and those of ranks only nearly. The random-effects test needs no symmetry.
     scores = pair.differences(rows)
     differences = sets.split(np.where(sets.repeat(is_even), scores.ranked, 0.5 - effects))
     lacks_quality = (sets.total(scores.one_sided != 0) > 0) & (not pair.on_time)
-    ranked = paired & (is_many | lacks_quality)
+    ranked = paired & ((is_many & ~(is_lopsided & pair.on_time)) | lacks_quality)
     for index in np.flatnonzero(ranked):
         test = wilcoxon(differences[index])
         tests.name[index], tests.p[index], tests.lead[index] = SIGNED_RANK, test.p, test.w_minus - test.w_plus

@@ -83,7 +83,7 @@ def _method(comparison: Comparison, problem: Problem) -> Text:
         (
             RANDOM_EFFECTS in tests,
             prose(
-                "Where instances are too few for ranks, their differences get a random-effects "
+                "With few instances or unequal numbers of runs, the differences get a random-effects "
                 "test [[hartung-knapp]]. "
             ),
         ),

@@ -135,7 +135,7 @@ def _wilcoxon(results: Results) -> list[Block]:
         figure=figure,
         caveat=""
         if (shown["test"] == SIGNED_RANK).all()
-        else " It needs many instances, so the verdict rests on another test here, which can find more.",
+        else " The verdict rests on another test here, which suits these runs better.",
     )
     return [text, figure, *tables]
 
