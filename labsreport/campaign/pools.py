@@ -112,13 +112,13 @@ class _ProcessPool(Pool):
 
 
 def _script_lacks_guard() -> bool:
-    """Whether the script that is running never asks for its `__name__`."""
+    """Whether the script that is running never compares anything with "__main__", as a guard does."""
     frame = inspect.currentframe()
     while frame and not (
         frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") == "__main__"
     ):
         frame = frame.f_back
-    return frame is not None and "__name__" not in frame.f_code.co_names
+    return frame is not None and "__main__" not in frame.f_code.co_consts
 
 
 @dataclass(frozen=True)
