@@ -34,7 +34,7 @@ from labsreport.analysis.distribution.identify import (
 from labsreport.analysis.distribution.restarts import CoreCount, RestartAdvice, restart_advice
 from labsreport.analysis.distribution.size_summary import Diagnostics, FamilyFit, SizeSummary, summarise_sizes
 from labsreport.analysis.groups import Groups
-from labsreport.analysis.model.cost import campaign_cost, seconds_per_evaluation
+from labsreport.analysis.model.cost import campaign_cost, seconds_per_evaluation, size_costs
 from labsreport.analysis.model.fitted import Model, TrendCurve, fit_model, fit_size_model
 from labsreport.analysis.model.forecast import Budget, Forecast, Probability
 from labsreport.analysis.model.growth import GrowthDifference, GrowthRate, compare_growth, growth_rate
@@ -130,6 +130,7 @@ __all__ = [
     "run_time_distribution",
     "scaling_diagram",
     "seconds_per_evaluation",
+    "size_costs",
     "solver_scores",
     "success_probability",
     "summarise_sizes",

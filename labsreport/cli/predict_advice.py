@@ -15,14 +15,16 @@ MOST_LISTED = 20
 
 def growth_answer(runs: Runs, model: analysis.Model) -> Answer:
     """The solver's rates, and each other solver's against it in the form that fits better."""
+    # With stuck runs it is the effort per success that grows, and the median may not exist.
+    statistic = "mean" if any(summary.stuck for summary in model.sizes) else model.trend.statistic
     choices: dict[str, Any] = {
-        "statistic": model.trend.statistic,
+        "statistic": statistic,
         "sizes": model.train,
         "variable": model.variable,
     }
     own = analysis.Groups.of_solver(runs, model.solver, model.variable)
     rates = {form: analysis.growth_rate(own, form=form, **choices) for form in ("exponential", "polynomial")}
-    lines = [f"Growth of the {model.trend.statistic} {model.variable}, with 95% intervals:"]
+    lines = [f"Growth of the {statistic} {model.variable}, with 95% intervals:"]
     for form, rate in rates.items():
         lines.append(
             f"  if {form:<12} {_rate(rate)}" + ("" if rate.plausible else ", but this form fits poorly")

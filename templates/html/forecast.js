@@ -86,7 +86,7 @@ const { predictBudget, predictProbability } = (() => {
     const value = effort(0.5, plateau), low = effort(TAIL, highPlateau), high = effort(1 - TAIL, lowPlateau);
     if (!(high <= description.widest * low)) return { value, low, high: Infinity, assured: Infinity };
     const assured = Math.max(value, solve((logBudget) => average(logBudget) < probability));
-    const whole = (amount) => (shot ? Math.ceil(amount / shot) * shot : amount);
+    const whole = (amount) => (shot ? (Math.ceil(amount / shot) + 0.1) * shot : amount);
     return { value, low, high: whole(high), assured: whole(assured) };
   }
 

@@ -78,10 +78,6 @@ def _shots(name, chance, jitter=0.025, target=75):
     )
 
 
-def _bend(name, trend, law, sizes, target, runs):
-    return Design(name, law, trend, sizes, target, runs)
-
-
 PLAIN = [
     _plain(*choices)
     for choices in itertools.product(
@@ -105,11 +101,11 @@ HARD = [
     Design("start-up of 1 s, lognormal runs", stats.lognorm(1), start_up=1, jitter=0.03),
     Design("start-up of 1 s, polynomial trend", trend=lambda size: (size / 300) ** 3,
            sizes=range(50, 601, 50), target=1000, start_up=1),
-    _bend("bend from n to n^2.2", lambda size: 2e-5 * size + 2e-11 * size**2.2, stats.lognorm(0.3),
+    Design("bend from n to n^2.2", stats.lognorm(0.3), lambda size: 2e-5 * size + 2e-11 * size**2.2,
           [200, *range(10_000, 400_001, 20_000)], 1_000_000, 6),
-    _bend("bend from n to n^3", lambda size: size + size**3 / 200**2, stats.lognorm(0.5),
+    Design("bend from n to n^3", stats.lognorm(0.5), lambda size: size + size**3 / 200**2,
           [20, 30, 50, 70, 100, 150, 200, 300, 400, 500], 1500, 30),
-    _bend("bend from n² to 1.42^n", lambda size: (size / 35) ** 2 + exponential_trend(size), stats.expon(),
+    Design("bend from n² to 1.42^n", stats.expon(), lambda size: (size / 35) ** 2 + exponential_trend(size),
           range(20, 41, 2), 44, 50),
     Design("lognormal, σ = 1.5, half cut", stats.lognorm(1.5), limit=times(1)),
     Design("lognormal, σ = 2, 30% cut", stats.lognorm(2), limit=times(2.85)),
@@ -126,10 +122,10 @@ HARD = [
 ]  # fmt: skip
 
 
-def efforts_to_success(effort, succeeds, restarts, cutoff):
-    """What each success costs: in one run, or when runs are made in turn until one succeeds."""
-    if not restarts:
+def efforts_to_success(effort, succeeds, budget):
+    """What each success costs: in one run or, if the budget says so, in runs made in turn."""
+    if not budget.restarts:
         return np.where(succeeds, effort, np.inf)
-    cutoff = cutoff or np.inf
+    cutoff = budget.cutoff or np.inf
     clock = np.cumsum(np.minimum(effort, cutoff))
     return np.diff(clock[succeeds & (effort <= cutoff)], prepend=0)

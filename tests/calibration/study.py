@@ -1,46 +1,50 @@
-"""Calibrate `fit_model` on simulated campaigns whose truth is known. Prints a Markdown table.
+"""Calibrate `fit_model` on simulated campaigns whose truth is known. Prints a Markdown row a design.
 
-python tests/calibration/study.py [CAMPAIGNS [SEED]]
+python -m calibration.study [CAMPAIGNS [PATTERN]]     # in tests/
 """
 
-import itertools
+import re
 import sys
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, stats
 
+from calibration.designs import HARD, PLAIN, efforts_to_success
 from labsreport.analysis import fit_model
-from labsreport.analysis.distribution.families import FAMILIES
-from labsreport.analysis.distribution.joint_fit import fit_jointly
-from labsreport.analysis.distribution.likelihood import Pool
 from labsreport.runs import Runs
 
-SIZES, TARGET, PROBABILITY = np.arange(29, 44), 46, 0.95
-TRENDS = {"exponential": lambda size: 0.35 * size, "polynomial": lambda size: 6 * np.log(size)}
-LAWS = {"exponential": stats.expon(), "lognormal": stats.lognorm(1.0)}
-
-
-class Case(NamedTuple):
-    trend: str
-    law: str
-    censored: float
-    scatter: float
-    runs: int
+PROBABILITY = 0.95
+HEADER = "| design | coverage | assured | width | with restarts | only a bound |\n|---|--:|--:|--:|--:|--:|"
 
 
 class Outcome(NamedTuple):
     coverage: float  # of the true budget by the 95% interval
-    width: float  # the mean width of that interval in the log, over that of a model told the true forms
-    assured: float  # the true success rate of the assured budget
-    plain: float  # and of the plain method's
+    assured: float  # the true success rate of the assured budget, where there is one
+    width: float  # of the interval in the log, likewise
+    restarts: float
+    bounds: float
+
+    def row(self, name):
+        return (
+            f"| {name} | {self.coverage:.0%} | {self.assured:.1%} | {self.width:.2f} "
+            f"| {self.restarts:.0%} | {self.bounds:.0%} |"
+        )
 
 
-CASES = [Case(*case) for case in itertools.product(TRENDS, LAWS, (0, 0.4), (0, 0.4), (20, 100))]
+def judge(budget, true_budget, achieved):
+    """One prediction, as a row for `summarise`."""
+    is_bound = budget.why_bound is not None
+    width = np.nan if is_bound else np.log(budget.high / budget.low)
+    covered = budget.low <= true_budget <= budget.high
+    return covered, np.nan if is_bound else achieved, width, budget.restarts, is_bound
 
 
-def simulate(rng, law, log_scales, sizes=SIZES, runs=100, censored=0.0, scatter=0.0):
+def summarise(rows):
+    return Outcome(*pd.DataFrame(rows, dtype=float).mean())
+
+
+def simulate(rng, law, log_scales, sizes, runs=100, censored=0.0, scatter=0.0):
     """Runs from `law`. Each size has its own limit, which cuts a share `censored` of runs on the trend."""
     own_scales = np.exp(log_scales + rng.normal(0, scatter, len(sizes)))
     effort = law.rvs((len(sizes), runs), random_state=rng) * own_scales[:, None]
@@ -49,57 +53,25 @@ def simulate(rng, law, log_scales, sizes=SIZES, runs=100, censored=0.0, scatter=
     return Runs(pd.DataFrame({"size": np.repeat(sizes, runs), **columns}))
 
 
-def oracle_width(model, case):
-    """The classical random-effects prediction interval, given the family and the trend."""
-    solved = [summary for summary in model.sizes if summary.successes]
-    sizes = np.array([summary.size for summary in solved], float)
-    fit = fit_jointly(FAMILIES[case.law], Pool([summary.solvable for summary in solved]), sizes)
-    design = np.column_stack([np.ones(len(sizes)), TRENDS[case.trend](sizes)])
-
-    def regress(between):
-        weights = 1 / (fit.centre_variance + between)
-        information = (design.T * weights) @ design
-        residuals = fit.log_centre - design @ np.linalg.solve(
-            information, design.T @ (weights * fit.log_centre)
-        )
-        return weights @ residuals**2 - np.log(weights).sum() + np.linalg.slogdet(information)[1], information
-
-    between = optimize.minimize_scalar(lambda x: regress(x)[0], bounds=(0, 2), options={"xatol": 1e-4}).x
-    row = np.array([1, TRENDS[case.trend](TARGET)])
-    variance = between + row @ np.linalg.solve(regress(between)[1], row)
-    if case.law == "lognormal":
-        middle = np.exp(np.log(sizes).mean())
-        variance += (
-            stats.norm.ppf(PROBABILITY) * fit.shape(middle) + fit.lean
-        ) ** 2 * fit.log_shape_variance(middle)
-    return 2 * stats.t.ppf(0.975, len(sizes) - 2) * np.sqrt(variance)
+def calibrate(design, campaigns):
+    """The truth comes from many further runs at the new size; if sizes scatter, with 20 draws of its luck."""
+    rows, runs = [], round(5000 / (1 - design.stuck(design.target)))
+    for campaign in range(campaigns):
+        rng = np.random.default_rng([(PLAIN + HARD).index(design), campaign])
+        budget = fit_model(design.campaign(rng)).budget(design.target, PROBABILITY)
+        for _ in range(20 if design.scatter else 1):
+            efforts = efforts_to_success(*design.draw(rng, design.target, runs), budget)
+            true_budget = np.quantile(efforts, PROBABILITY, method="higher")
+            rows.append(judge(budget, true_budget, np.mean(efforts <= budget.assured)))
+    return summarise(rows)
 
 
-def calibrate(case, campaigns, seed=1):
-    rng = np.random.default_rng([seed, CASES.index(case)])
-    law, trend, rows = LAWS[case.law], TRENDS[case.trend], []
-    for _ in range(campaigns):
-        model = fit_model(simulate(rng, law, trend(SIZES), SIZES, case.runs, case.censored, case.scatter))
-        budget, plain = model.budget(TARGET, PROBABILITY), model.plain.budget(TARGET, PROBABILITY)
-        scale = np.exp(trend(TARGET) + rng.normal(0, case.scatter))
-        covered = budget.low <= scale * law.ppf(PROBABILITY) <= budget.high
-        successes = law.cdf(np.array([budget.assured, plain]) / scale)
-        rows.append((covered, np.log(budget.high / budget.low), oracle_width(model, case), *successes))
-    coverage, width, oracle, assured, plain = np.mean(rows, axis=0)
-    return Outcome(coverage, width / oracle, assured, plain)
-
-
-def main(campaigns=500, seed=1):
-    print("| trend | runs are | censored | scatter | runs a size | coverage | width | assured | plain |")
-    print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
-    for case in CASES:
-        found = calibrate(case, campaigns, seed)
-        print(
-            f"| {case.trend} | {case.law} | {case.censored:.0%} | {case.scatter} | {case.runs} "
-            f"| {found.coverage:.1%} | {found.width:.2f} | {found.assured:.1%} | {found.plain:.1%} |",
-            flush=True,
-        )
+def main(campaigns=100, pattern=""):
+    print(HEADER)
+    for design in HARD + PLAIN:
+        if re.search(pattern, design.name):
+            print(calibrate(design, int(campaigns)).row(design.name), flush=True)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

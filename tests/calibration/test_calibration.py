@@ -1,14 +1,44 @@
-"""A short run of the study. Its cases are pooled, since each has too few campaigns to be judged alone."""
+"""A short run of the studies."""
 
 import numpy as np
 import pytest
 
-from calibration.study import CASES, Outcome, calibrate
+from calibration.designs import HARD, PLAIN
+from calibration.real_runs import calibrate_on
+from calibration.study import Outcome, calibrate
+from labsreport import run_campaign
+
+NAMES = [
+    "shots, with a chance that falls as a power",
+    "start-up of 1 s",
+    "bend from n to n^2.2",
+    "lognormal, σ = 1.5, half cut",
+    "a tenth never end",
+    "20% get stuck",
+]
 
 
-@pytest.mark.parametrize("scatter", [0, 0.4])
-def test_intervals_and_assured_budgets_are_calibrated(scatter):
-    found = Outcome(*np.mean([calibrate(case, 6) for case in CASES if case.scatter == scatter], axis=0))
-    assert found.coverage >= 0.9
-    assert found.width <= 1.5
+@pytest.mark.parametrize("design", [each for each in HARD if each.name in NAMES], ids=lambda each: each.name)
+def test_hard_designs(design):
+    found = calibrate(design, 4)
+    assert found.coverage >= 0.75
+    assert 0.9 <= found.assured <= 0.995
+    assert found.width < 3
+    assert found.restarts == (design.endless > 0 or design.stuck(design.target) > 0)
+
+
+def test_plain_designs():
+    """Pooled, since one campaign cannot judge a design."""
+    found = Outcome(*np.mean([calibrate(design, 1) for design in PLAIN[::3]], axis=0))
+    assert found.coverage >= 0.85
     assert 0.92 <= found.assured <= 0.99
+    assert found.width < 2
+    assert found.bounds == 0
+
+
+def test_real_runs_of_the_walk():
+    pool = run_campaign(range(29, 41), runs=60, solvers=["saw"], workers=1)
+    found = calibrate_on(pool, range(29, 38), range(38, 41), runs=40, campaigns=3)["all"]
+    assert found.coverage >= 0.85
+    assert 0.9 <= found.assured <= 0.99
+    assert found.width < 2.5

@@ -40,7 +40,7 @@ class _Lines:
         return cls(scale, coefficients, inverse @ inverse.T, residual_variances)
 
     def at(self, size: int) -> tuple[Floats, Floats]:
-        row = np.array([1, self.scale(float(size))])
+        row = np.array([1, self.scale(max(size, 1.0))])
         return row @ self.coefficients, self.residual_variances * (1 + row @ self.covariance @ row)
 
 
@@ -74,7 +74,7 @@ def fit_quantiles(sizes: Sequence[SizeSummary], closest: JointFit) -> EmpiricalQ
     spans = [
         np.ptp(np.interp([-half, half], PROBITS, row)) for half, row in zip(halves, quantiles, strict=True)
     ]
-    at, offsets = np.array([summary.size for summary in sizes], float), quantiles - log_median[:, None]
+    at, offsets = np.maximum([summary.size for summary in sizes], 1.0), quantiles - log_median[:, None]
     return EmpiricalQuantiles(
         log_median,
         (np.array(spans) / (2 * Z)) ** 2 + (BORROWED_ERROR * borrowed[:, MEDIAN]) ** 2,

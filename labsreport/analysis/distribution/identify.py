@@ -20,6 +20,7 @@ from labsreport.errors import InsufficientData
 HEAD_START = 6.0  # the AIC by which a rival must beat the exponential
 BLINDING_SHARE = 0.5  # of runs cut by a limit, at which none of that head start is left
 OUTCLASSED = 10.0  # a family this much AIC behind the best is no candidate
+FAINT = 4.0  # a rival this far behind the chosen family weighs too little to be worth its test
 NEGLIGIBLE_SHIFT = 0.02  # as a share of the mean at the largest size
 MOST_TESTED = 100  # sizes; a sum over more would add up the small-sample error of each A²
 FEWEST_SPARE_SUCCESSES = 10  # beyond one a size, to learn a shape from
@@ -32,8 +33,8 @@ class FamilyVerdict:
     """A family over all sizes.
 
     `p_value` is that of the sum of the sizes' A², or None if no size can be tested. `aic` is counted
-    from the best family's. A family is `rejected` if it fails the test or is far behind in AIC; the
-    others have a `weight` in the intervals.
+    from the best family's. A family is `rejected` if it fails the test or is far behind in AIC.
+    `weight` is its share in the predictions.
     """
 
     family: str
@@ -83,7 +84,8 @@ class Distribution:
         verdicts = []
         for name, fit in self._fits.items():
             p_value, weight = _p_value(fit.family, self._sizes), self._weights.get(name, 0.0)
-            verdicts.append(FamilyVerdict(name, p_value, fit.aic - best, weight == 0, weight))
+            rejected = weight == 0 or (self.tested and p_value is not None and p_value < TEST_LEVEL)
+            verdicts.append(FamilyVerdict(name, p_value, fit.aic - best, rejected, weight))
         return tuple(verdicts)
 
     @property
@@ -208,7 +210,11 @@ def identify_distribution(sizes: Sequence[SizeSummary]) -> Distribution:
         scores[EXPONENTIAL.name] = best.aic  # the exponential is listed first, so it wins the tie
     ranked = sorted(scores, key=scores.__getitem__)
     close = [name for name in ranked if scores[name] - scores[ranked[0]] < OUTCLASSED and not constant]
-    if not (standing := [name for name in close if passes(name)]):
+    standing: list[str] = []
+    for name in close:
+        if (standing and scores[name] - scores[standing[0]] > FAINT) or passes(name):
+            standing.append(name)
+    if not standing:
         quantiles = fit_quantiles(sizes, fits[ranked[0]])
         return Distribution("empirical", ranked[0], tested, sizes, fits, {}, quantiles)
     shares = special.softmax([-scores[name] / 2 for name in standing]).tolist()

@@ -36,10 +36,12 @@ class JointFit:
     drift_p_value: float = 1.0
 
     def shape(self, size: Any) -> Any:
-        return np.exp(self.family.bounded(self.coefficients[0] + self.coefficients[1] * np.log(size)))
+        return np.exp(
+            self.family.bounded(self.coefficients[0] + self.coefficients[1] * np.log(np.maximum(size, 1)))
+        )
 
     def log_shape_variance(self, size: float) -> float:
-        row = np.array([1, np.log(size)])
+        row = np.array([1, np.log(max(size, 1))])
         return float(row @ self.covariance @ row) + self.shape_scatter
 
 
@@ -53,7 +55,7 @@ def fit_jointly(family: Family, pool: Pool, sizes: Floats) -> JointFit:
     else:
         objective, (log_centre, variance) = _adjusted_objective(family, pool), pool.first_guess(family)
         guess = np.sqrt(np.average(variance, weights=pool.runs))
-    line = np.column_stack([np.ones(len(sizes)), np.log(sizes)])
+    line = np.column_stack([np.ones(len(sizes)), np.log(np.maximum(sizes, 1))])
     design = line[:, :1]
     top = maximise(family, objective, log_centre, np.full(len(sizes), np.log(guess)), design)
     # The score test is free; only if it hints at a drift is one fitted, for the likelihood-ratio test.

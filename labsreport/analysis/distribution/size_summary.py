@@ -1,7 +1,7 @@
 """What the runs of each size show by themselves: estimates, fitted families and their diagnostics."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -44,7 +44,7 @@ class FamilyFit:
         return goodness.p_value([self.test])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Diagnostics:
     """A histogram, a Q-Q plot and a survival curve of one size against one family.
 
@@ -177,7 +177,7 @@ def summarise_sizes(
     least = min(sample.spent[sample.spent > 0].min(initial=np.inf) for sample in samples.values())
     zero = least / 2 if np.isfinite(least) else 0.0
     solvable = {
-        size: Sample(np.maximum(sample.spent, zero), sample.success, sample.never)[~sample.never]
+        size: replace(sample, spent=np.maximum(sample.spent, zero))[~sample.never]
         for size, sample in samples.items()
     }
     return _summaries(samples, solvable)

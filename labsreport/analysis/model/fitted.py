@@ -34,7 +34,7 @@ BACKTEST_WORK = 20_000  # sizes, summed over all the refits
 TABULATED_SIZES = 45
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TrendCurve:
     """The predicted `statistic` with its 95% band, each form's own curve, and what was measured."""
 
@@ -194,7 +194,7 @@ class Model(Predictor):
             )
         if not distribution.tested:
             notes.append("The runs are too few to identify their distribution; the exponential is assumed.")
-        if distribution.family == "empirical":
+        if distribution.family == "empirical" and any(np.ptp(each.sample.spent) for each in self.sizes):
             notes.append(
                 "No family of distributions fits the runs, so each empirical quantile has its own trend. "
                 f"Above {100 * distribution.measured_up_to:.4g}%, where the runs end, "

@@ -149,8 +149,8 @@ class Forecast:
             return Budget(self.size, float(probability), value, low, np.inf, np.inf, why_bound=why_bound)
         assured = _solve(lambda at: self._average_chance(at) - probability, np.log(max(value, 1e-300)))
         assured = max(assured, value)
-        if self.shot:  # a part of a shot is of no use
-            assured, high = (float(np.ceil(each / self.shot) * self.shot) for each in (assured, high))
+        if self.shot:  # a part of a shot is of no use, but the last must have time to end
+            assured, high = (float((np.ceil(each / self.shot) + 0.1) * self.shot) for each in (assured, high))
         return Budget(self.size, float(probability), value, low, high, assured)
 
     def _why_bound(self, probability: float, low: float, high: float) -> str | None:

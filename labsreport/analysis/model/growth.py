@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-import numpy as np
 from scipy import special
 
 from labsreport.analysis.groups import Groups, RunsOrGroups
@@ -63,6 +62,7 @@ def growth_rate(
         statistic: "mean", the effort per success, or "median".
         sizes: by default all; if the target steps between sizes, those with that of the largest.
 
+    >>> import numpy as np
     >>> import pandas as pd
     >>> from labsreport import Runs
     >>> sizes = np.repeat(range(10, 20), 100)
@@ -124,9 +124,10 @@ def rate_of(solver: str, scaling: SolverScaling, form: str) -> GrowthRate:
     )
 
 
-def _interval(form: str, slope: float, error: float, freedom: int) -> list[float]:
+def _interval(form: str, slope: float, error: float, freedom: int) -> tuple[float, float, float]:
     margin = error * special.stdtrit(freedom, 1 - TAIL)
-    return [parameters_of_line(SCALES[form], each, 0)["b"] for each in slope + np.array([0, -margin, margin])]
+    value, low, high = (parameters_of_line(SCALES[form], slope + by, 0)["b"] for by in (0, -margin, margin))
+    return value, low, high
 
 
 def _scaling(groups: Groups, sizes: Iterable[int] | None, statistic: str) -> SolverScaling:

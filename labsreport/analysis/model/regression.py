@@ -33,8 +33,9 @@ class Observations:
     @classmethod
     def of(cls, sizes: Any, log_efforts: Any, variances: Any) -> "Observations":
         """Without regressors."""
-        columns = (np.asarray(column, float) for column in (sizes, log_efforts, variances))
-        return cls(*columns, np.empty((len(sizes), 0)))
+        return cls(
+            np.array(sizes, float), np.array(log_efforts), np.array(variances), np.empty((len(sizes), 0))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +112,8 @@ def regress(form: Form, observed: Observations, rise: float = 0.0, scatter: floa
     sampling, efforts = np.maximum(observed.variances, 1e-10), observed.log_efforts
     coefficients = np.zeros(curve.rise_index + 1 + form.bends)
     coefficients[[0, curve.rise_index]] = efforts[0], np.clip(rise, *form.rises)
-    prior = _Prior(np.zeros(len(coefficients)), 1.0 * (np.arange(len(coefficients)) > curve.rise_index))
+    prior = _Prior(np.zeros(len(coefficients)), np.zeros(len(coefficients)))
+    prior.precisions[curve.rise_index + 1 :] = 1
     for column, (mean, deviation) in observed.expected.items():
         prior.means[1 + column], prior.precisions[1 + column] = mean, deviation**-2
 
@@ -130,11 +132,12 @@ def regress(form: Form, observed: Observations, rise: float = 0.0, scatter: floa
     weights = 1 / (sampling + (scatter * exposure) ** 2)
     coefficients = _most_likely(curve, observed, weights, prior, coefficients)
     fitted, design = curve.at(observed.sizes, observed.regressors, coefficients)
+    information = _steadied((design.T * weights) @ design + np.diag(prior.precisions))
     total = np.sum((efforts - efforts.mean()) ** 2)
     return Regression(
         curve,
         coefficients,
-        covariance=np.linalg.inv(_steadied((design.T * weights) @ design + np.diag(prior.precisions))),
+        covariance=np.asarray(np.linalg.inv(information), float),
         scatter=scatter,
         log_evidence=log_evidence,
         miss=miss,
@@ -160,7 +163,7 @@ def _most_likely(
         pull = prior.precisions * (at - prior.means)
         information = _steadied(weighted @ design + np.diag(prior.precisions))
         step = np.linalg.solve(information, weighted @ residuals - pull)
-        return float(weights @ residuals**2 + pull @ (at - prior.means)), step
+        return float(weights @ residuals**2 + pull @ (at - prior.means)), np.asarray(step)
 
     best, (misfit, step) = start, expand(start)
     if curve.form.is_straight:

@@ -12,7 +12,9 @@ from labsreport.analysis.sample import Floats
 NEGLIGIBLE = 1e-3  # weight, as a share of the greatest
 PLAUSIBLE = 0.05  # the weight from which the data do not rule out a form
 START_UP_ODDS = 60  # by which runs that show a start-up time favour the forms with a constant
-LARGEST_BEND = 4.0  # in the log; ESA's Lingeling runs bend by 6 at first sight, and by 1.5 in the end
+# In the log, the bend of which half is in doubt; and the error, as a share of that. They were chosen on
+# ESA's Lingeling runs, whose bend looks like 6 from the smallest 30% of the sizes, and comes to 1.5.
+DOUBTFUL_BEND, DOUBT_ERROR = 4.0, 0.75
 FEWEST_TO_BEND = 5  # sizes, beyond one for each regressor
 NO_REGRESSORS = np.empty(0)
 
@@ -134,9 +136,9 @@ class Trend:
             fit.predict(at, regressors)[0] - straight.predict(at, regressors)[0]
             for at in (size, self.largest)
         )
-        believed = LARGEST_BEND / (LARGEST_BEND + abs(here - at_end))
-        doubted = min(abs(here - at_end) * (1 - believed), LARGEST_BEND)
-        return centre - (here - at_end) * (1 - believed), variance * believed**2 + doubted**2
+        bend = here - at_end
+        doubt = abs(bend) / (abs(bend) + DOUBTFUL_BEND)
+        return centre - bend * doubt**1.5, variance * (1 - doubt) ** 2 + (DOUBT_ERROR * bend * doubt) ** 2
 
 
 def fit_trend(

@@ -1,7 +1,7 @@
 """Predictions held against runs that the model has not seen."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import special
@@ -55,10 +55,10 @@ class SizeCheck:
     statistic: str
     predicted: Estimate
     empirical: Estimate
-    rate: Estimate
-    empirical_rate: Estimate
-    plain_rate: float
-    budgets: tuple[BudgetCheck, ...]
+    rate: Estimate = field(repr=False)
+    empirical_rate: Estimate = field(repr=False)
+    plain_rate: float = field(repr=False)
+    budgets: tuple[BudgetCheck, ...] = field(repr=False)
 
     @property
     def ratio(self) -> float | None:
@@ -95,6 +95,10 @@ class Validation:
 
     checks: tuple[SizeCheck, ...]
     skipped: dict[int, str]
+
+    def __repr__(self) -> str:
+        inside = sum(check.inside for check in self.checks)
+        return f"<Validation: {inside} of {len(self.checks)} sizes agree, {len(self.skipped)} skipped>"
 
     @property
     def typical_miss(self) -> float | None:

@@ -7,8 +7,8 @@ from functools import partial
 import pandas as pd
 
 from labsreport import analysis
-from labsreport.analysis import Model, Scaling
-from labsreport.analysis.model.scaling import SolverScaling
+from labsreport.analysis import GrowthDifference, GrowthRate, Model, Scaling
+from labsreport.analysis.model.growth import rate_of
 from labsreport.errors import InsufficientData
 from labsreport.formats import (
     counted,
@@ -17,10 +17,12 @@ from labsreport.formats import (
     goodness,
     listing,
     number,
+    p_value,
     percent,
 )
 from labsreport.report.cells import (
     COUNT_MEANING,
+    estimate_fields,
 )
 from labsreport.report.document import (
     Block,
@@ -38,16 +40,29 @@ from labsreport.report.plots.model import plot_trend
 from labsreport.report.results import Results
 from labsreport.report.sections.method import trend_statistic
 
+_RATE_FORMS = ("polynomial", "exponential")
+_LEVEL = 0.05
+_FAINT = 0.005  # the weight below which a form that bends is not listed
+
 
 def growth_section(results: Results) -> Section:
     train, forms = None, list[Block]()
     with suppress(InsufficientData):
         train, forms = results.model.train, _forms(results, results.model)
     scaling = analysis.scaling_diagram(results.groups, train=train)
-    fitted = {name: growth for name, growth in scaling.solvers.items() if growth.trend}
-    if not fitted:
+    rates = {
+        name: {form: rate_of(name, growth, form) for form in _RATE_FORMS}
+        for name, growth in scaling.solvers.items()
+        if growth.trend
+    }
+    if not rates:
         raise InsufficientData(f"it needs successes at three or more {results.problem.size_noun}s")
-    figure, table = _scaling_figure(results, scaling), _rate_table(results, fitted)
+    featured = results.solver if results.solver in rates else next(iter(rates))
+    trend = scaling.solvers[featured].trend
+    assert trend is not None
+    rate = rates[featured][next(fit.name for fit in trend.candidates if fit.name in _RATE_FORMS)]
+    tests = _tests(results, rate, [name for name in rates if name != featured])
+    figure, table = _scaling_figure(results, scaling), _rate_table(results, rates, rate, tests)
     text = results.say(
         "Linear growth is straight on linear axes, polynomial growth on log-log axes, and exponential growth "
         "on semilog axes ({figure}). {table} gives the slopes of the last two.{relation}",
@@ -55,17 +70,18 @@ def growth_section(results: Results) -> Section:
         table=table,
         relation=_relation(results) if forms else "",
     )
-    return Section("Growth", [*forms, text, figure, table], _answers(results, scaling))
+    return Section("Growth", [*forms, text, figure, table], _answers(results, rates[featured], rate, tests))
 
 
 def _forms(results: Results, model: Model) -> list[Block]:
     trend, n = model.trend, results.problem.size_symbol
+    shown = [fit for fit in trend.candidates if not fit.bends or fit.weight >= _FAINT]
     data = pd.DataFrame(
         {"form": fit.name, **fit.parameters}
         | {"r_squared": fit.r_squared, "scatter": fit.scatter, "miss": fit.miss, "weight": fit.weight}
-        for fit in trend.candidates
+        for fit in shown
     )
-    formulas = {fit.name: trend_formula(fit, n) for fit in trend.candidates}
+    formulas = {fit.name: trend_formula(fit, n) for fit in shown}
     columns = [
         Column("Form", "form", str.capitalize),
         Column(f"{trend.statistic.capitalize()} {results.variable}", "form", formulas.__getitem__),
@@ -157,31 +173,103 @@ def _on_medians(scaling: Scaling) -> list[str]:
     return [name for name, growth in scaling.solvers.items() if growth.statistic == "median"]
 
 
-def _rate_table(results: Results, fitted: dict[str, SolverScaling]) -> Table:
+def _tests(results: Results, rate: GrowthRate, others: list[str]) -> dict[str, GrowthDifference]:
+    """Each other solver's rate against this one."""
+    tests = {}
+    for other in others:
+        with suppress(InsufficientData):  # they may share too few sizes
+            tests[other] = analysis.compare_growth(
+                results.groups,
+                other,
+                rate.solver,
+                rate.form,
+                rate.statistic,
+                rate.sizes,
+                results.groups.variable,
+            )
+    return tests
+
+
+def _degrees(low: float, high: float) -> str:
+    return f"[{fixed(low)}, {fixed(high)}]"
+
+
+def _factors(low: float, high: float) -> str:
+    return f"[{factor(low)}, {factor(high)}]"
+
+
+def _rate_table(
+    results: Results,
+    rates: dict[str, dict[str, GrowthRate]],
+    featured: GrowthRate,
+    tests: dict[str, GrowthDifference],
+) -> Table:
     data = pd.DataFrame(
         {
             "solver": name,
-            "statistic": growth.statistic,
-            "sizes": len(growth.fitted),
-            "degree": growth.trend.form("polynomial").parameters["b"],
-            "base": growth.trend.form("exponential").parameters["b"],
+            "statistic": own["polynomial"].statistic,
+            "sizes": len(own["polynomial"].sizes),
+            **estimate_fields("degree", own["polynomial"]),
+            **estimate_fields("base", own["exponential"]),
         }
-        for name, growth in fitted.items()
+        for name, own in rates.items()
     )
     columns = [
         Column("Solver", "solver"),
         Column("Through", ("statistic", "sizes"), lambda statistic, sizes: counted(sizes, statistic)),
-        Column("Degree", "degree", partial(number, digits=2)),
-        Column("Factor", "base", factor),
+        Column("Degree", "degree", fixed, "Polynomial"),
+        Column("95% interval", ("degree_low", "degree_high"), _degrees, "Polynomial"),
+        Column("Factor", "base", factor, "Exponential"),
+        Column("95% interval", ("base_low", "base_high"), _factors, "Exponential"),
     ]
     caption = results.say(
         "The growth of the {noun} at {sizes}: the degree if it is polynomial, and the factor for each unit "
-        "of {size} if it is exponential.",
+        "of {size} if it is exponential. The intervals allow for the scatter between {size}s.",
         noun=EFFORT_NOUNS[results.groups.variable],
-        sizes=results.sizes({size for growth in fitted.values() for size in growth.fitted}),
+        sizes=results.sizes({size for own in rates.values() for size in own["polynomial"].sizes}),
     )
+    if tests:
+        data["p_value"] = data["solver"].map({name: test.p_value for name, test in tests.items()})
+        columns.append(Column(Math("p"), "p_value", p_value))
+        tested = results.say(
+            " $p$ tests whether the {form} rate of the {statistic} is that of {featured}, {size} by {size}.",
+            form=featured.form,
+            statistic=featured.statistic,
+            featured=featured.solver,
+        )
+        caption = (caption, tested)
     return Table("scaling", caption, data, columns)
 
 
-def _answers(results: Results, scaling: Scaling) -> list[Text]:
-    return []
+def _answers(
+    results: Results, own: dict[str, GrowthRate], rate: GrowthRate, tests: dict[str, GrowthDifference]
+) -> list[Text]:
+    noun, effort = results.problem.size_noun, f"the {rate.statistic} {EFFORT_NOUNS[results.groups.variable]}"
+    effort += f" of {rate.solver}" if results.has_rivals else ""
+    if own["exponential"].low <= 1 <= own["exponential"].high:
+        sentences = [f"The runs do not show that {effort} changes with the {noun}."]
+    elif rate.form == "exponential":
+        sentences = [
+            f"Each further unit of {noun} multiplies {effort} by {factor(rate.value)} (95% interval "
+            f"{factor(rate.low)} to {factor(rate.high)})."
+        ]
+    else:
+        sentences = [
+            f"{effort[0].upper()}{effort[1:]} goes as the {noun} to the power {fixed(rate.value)} (95% "
+            f"interval {fixed(rate.low)} to {fixed(rate.high)})."
+        ]
+    if not rate.plausible:
+        sentences.append(
+            f"That is an average over {results.sizes(rate.sizes)}, since the growth is not steady."
+        )
+    # With several solvers, one would differ by chance (Bonferroni).
+    differing = {name: test for name, test in tests.items() if test.p_value * len(tests) < _LEVEL}
+    for word, is_faster in (("faster", True), ("more slowly", False)):
+        names = [
+            name for name, test in differing.items() if (test.first.value > test.second.value) == is_faster
+        ]
+        if names:
+            sentences.append(f"It grows {word} for {some(names)}.")
+    if tests and not differing:
+        sentences.append("No other solver is shown to grow at another rate.")
+    return [" ".join(sentences)]

@@ -1,8 +1,6 @@
-"""What to book: budgets and costs at sizes not yet run, the calculator, and advice on cores and restarts."""
+"""What to book: budgets and costs at sizes not yet run, and the calculator."""
 
 from contextlib import suppress
-from dataclasses import asdict
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -30,12 +28,10 @@ from labsreport.report.cells import (
 from labsreport.report.document import (
     Calculator,
     Column,
-    Figure,
     Section,
     Table,
     Text,
 )
-from labsreport.report.plots.model import plot_restarts
 from labsreport.report.results import PROBABILITY, Results
 
 _STEPS_AHEAD = 5
@@ -57,27 +53,50 @@ def next_sizes(results: Results, model: Model) -> list[int]:
 
 def _budget_row(model: Model, size: int) -> dict[str, Any]:
     budget = model.budget(size, PROBABILITY)
-    return {"size": size, **estimate_fields("budget", budget), "assured": budget.assured}
+    assured = None if budget.why_bound else budget.assured
+    restarts = {"restarts": True, "cutoff": budget.cutoff} if budget.restarts else {}
+    return {"size": size, **estimate_fields("budget", budget), "assured": assured, **restarts}
 
 
 def _budget_columns(results: Results, data: pd.DataFrame) -> list[Column]:
     group = f"{results.variable.capitalize()} for {percent(PROBABILITY)} success"
-    return [
+    columns = [
         estimate_column("Predicted", "budget", data, group),
         interval_column("budget", group),
         Column("Assured", "assured", number, group),
     ]
+    if "restarts" in data:
+        columns.append(Column("Restart", ("restarts", "cutoff"), _restart_cell, group))
+    return columns
+
+
+def _restart_cell(restarts: Any, cutoff: Any) -> str:
+    if pd.isna(restarts):
+        return "never"
+    return "on failure" if pd.isna(cutoff) else f"at {number(cutoff, 2)}"
+
+
+def _budget_notes(data: pd.DataFrame) -> str:
+    notes = ""
+    if "restarts" in data:
+        notes += (
+            " Where one run may never succeed, the budget is the total of runs made in turn until one does."
+        )
+    if (data["assured"].isna() & data["budget"].notna()).any():
+        notes += " Where nothing is assured, the runs give only a lower bound."
+    return notes
 
 
 def _plan_table(results: Results, model: Model, rows: list[dict[str, Any]]) -> Table:
+    costs = {}
+    with suppress(InputError):  # the runs may not be timed
+        costs = analysis.size_costs(results.own.runs, {row["size"]: _PLANNED_RUNS for row in rows})
     for row in rows:
-        cost = None
-        with suppress(InputError):  # the runs may not be timed
-            cost = analysis.campaign_cost(results.own.runs, {row["size"]: _PLANNED_RUNS})
-        row |= estimate_fields("core_seconds", cost)
+        row |= estimate_fields("core_seconds", None if model.endless else costs.get(row["size"]))
     data, columns = pd.DataFrame(rows), [size_column(results.problem)]
     caption = results.say(
-        "Budgets for one run of {solver} at {size}s not yet run, from the model of {train}.",
+        "Budgets for {solver} at {size}s not yet run, from the model of {train}.{notes}",
+        notes=_budget_notes(data),
         train=results.sizes(model.train),
     )
     if model.trend.regressors:
@@ -94,25 +113,43 @@ def _plan_table(results: Results, model: Model, rows: list[dict[str, Any]]) -> T
     return Table("planning-budgets", caption, data, columns)
 
 
-def _answer(results: Results, model: Model, row: "pd.Series[Any]") -> Text:
-    size, time = int(row["size"]), ""
+def _answer(results: Results, model: Model, size: int) -> Text:
+    budget, time = model.budget(size, PROBABILITY), ""
+    fields: dict[str, Any] = {
+        "promise": percent(PROBABILITY),
+        "at": size,
+        "train": results.sizes(model.train),
+    }
+    restarts = ""
+    if budget.restarts:
+        cutoff = f" or has taken {results.amount(budget.cutoff)}" if budget.cutoff else ""
+        restarts = f" That is the total with restarts: a new run starts whenever one fails{cutoff}."
+    if budget.why_bound:
+        return results.say(
+            "A {promise} chance of success{of_solver} at {size} {at} takes more than {low}.{restarts} The "
+            "runs at {train} give only this bound, since {why}.",
+            low=results.amount(budget.low),
+            restarts=restarts,
+            why=budget.why_bound,
+            **fields,
+        )
     with suppress(InputError):  # the runs may not be timed
         if results.variable == "evaluations":
-            seconds = row["assured"] * analysis.seconds_per_evaluation(results.own.runs, size)
+            seconds = budget.assured * analysis.seconds_per_evaluation(results.own.runs, size)
             time = f" (about {duration(seconds)} on the machine that made the runs)"
-    is_vague = row["budget_high"] > _VAGUE * row["budget_low"]
+    is_vague = budget.high > _VAGUE * budget.low
     return results.say(
-        "For a {promise} chance of success at {size} {at}, give one run{of_solver} {assured}{time}. That "
-        "allows for the error of predicting from {train}: the best estimate is {value}, with the 95% "
+        "For a {promise} chance of success at {size} {at}, give {whom}{of_solver} {assured}{time}.{restarts} "
+        "That allows for the error of predicting from {train}: the best estimate is {value}, with the 95% "
         "interval {interval}.{caution}",
-        promise=percent(PROBABILITY),
-        at=size,
-        assured=results.amount(row["assured"]),
+        whom="the runs" if budget.restarts else "one run",
+        assured=results.amount(budget.assured),
         time=time,
-        train=results.sizes(model.train),
-        value=number(row["budget"]),
-        interval=interval(row["budget_low"], row["budget_high"]),
+        restarts=restarts,
+        value=number(budget.value),
+        interval=interval(budget.low, budget.high),
         caution=results.say(" So wide an interval calls for more runs, at more {size}s.") if is_vague else "",
+        **fields,
     )
 
 
@@ -132,7 +169,7 @@ def planning_section(results: Results) -> Section:
     if is_single.any():
         caution = (
             f" With a single optimal solution, as at {results.sizes(table.data['size'][is_single])}, all "
-            "depends on how easily that one is found, and the true budget may lie even above the interval."
+            "depends on how easily that one is found, so the interval is wide."
         )
     text = results.say(
         "{table} gives the {size}s that would continue the campaign, as far as the model holds. Book the "
@@ -140,11 +177,11 @@ def planning_section(results: Results) -> Section:
         table=table,
         caution=caution,
     )
-    quoted = table.data.loc[is_single.idxmin()]
+    quoted = int(table.data["size"].iloc[is_single.argmin()])
     calculator = Calculator(
         model.calculator(),
         size_name=results.problem.size_noun,
-        size=int(quoted["size"]),
+        size=quoted,
         unit=results.variable,
         basis=results.sizes(model.train),
     )
@@ -167,7 +204,7 @@ def models_section(results: Results) -> Section:
             unfitted.append(solver)
             continue
         budget = {"size": size, **estimate_fields("budget", None), "assured": None}
-        with suppress(InsufficientData):  # too many runs get stuck
+        with suppress(InsufficientData):  # its targets may differ
             budget = _budget_row(model, size)
         rows.append(
             {"solver": solver, "distribution": model.distribution.family, "trend": model.trend.chosen.name}
@@ -175,12 +212,11 @@ def models_section(results: Results) -> Section:
         )
     data = pd.DataFrame(rows)
     caption = results.say(
-        "The model of each solver, fitted to {train}, and its budget{at}.{gaps}",
+        "The model of each solver, fitted to {train}, and its budget{at}.{notes}{gaps}",
+        notes=_budget_notes(data),
         train=results.sizes(featured.train),
         at=results.at(size),
-        gaps=" A dash: no budget reaches that probability, or the model does not hold there."
-        if data["budget"].isna().any()
-        else "",
+        gaps=" A dash: the model does not hold there." if data["budget"].isna().any() else "",
     )
     names = [
         Column("Solver", "solver"),
@@ -196,73 +232,3 @@ def models_section(results: Results) -> Section:
     if unfitted:
         sentences.append(f" The runs of {listing(unfitted)} allow no model.")
     return Section("Predictions for every solver", [tuple(sentences), table])
-
-
-def _restart_advice(results: Results) -> analysis.RestartAdvice:
-    """At the largest size that can give any."""
-    lacks = [InsufficientData("no run reached a target")]
-    for summary in [summary for summary in results.summaries if summary.successes][::-1][:_STEPS_AHEAD]:
-        try:
-            return analysis.restart_advice(results.own, summary.size)
-        except InsufficientData as lack:
-            lacks.insert(-1, lack)
-    raise lacks[0]
-
-
-def restart_section(results: Results) -> Section:
-    advice = _restart_advice(results)
-    figure = Figure(
-        "planning-restarts",
-        results.say(
-            "Expected {unit} to a success{of_solver}{at}, if every run is started afresh at a cutoff.",
-            at=results.at(advice.size),
-        ),
-        partial(plot_restarts, advice),
-        height=2.1,
-    )
-    table = Table(
-        "planning-cores",
-        results.say(
-            "Expected {unit} on each core until the first of several independent runs{of_solver} "
-            "succeeds{at}.",
-            at=results.at(advice.size),
-        ),
-        pd.DataFrame([asdict(count) for count in advice.cores]),
-        [
-            Column("Cores", "cores"),
-            Column(results.variable.capitalize(), "expected"),
-            Column("Speed-up", "speedup", partial(number, digits=2)),
-        ],
-    )
-    restarts = "No restart cutoff lowers that by more than chance would"
-    if advice.cutoff is not None:
-        restarts = (
-            f"Restarting every {results.amount(advice.cutoff)} lowers that to "
-            f"{results.amount(advice.expected_with_cutoff)}, by a factor of {number(advice.gain, 2)}"
-        )
-    most = advice.cores[-1]
-    text = results.say(
-        "A success{of_solver}{at} costs {expected} on average. {restarts} [[luby]] ({figure}). Independent "
-        "runs on {cores} cores find the first solution {speedup} times as fast as one core ({table}); the "
-        "figures for many cores rest on the few shortest of the {runs} runs.",
-        at=results.at(advice.size),
-        expected=results.amount(advice.expected.value),
-        restarts=restarts,
-        figure=figure,
-        cores=most.cores,
-        speedup=number(most.speedup, 2),
-        table=table,
-        runs=f"{advice.runs:,}",
-    )
-    answers = []
-    if advice.cutoff is not None:
-        answers.append(
-            results.say(
-                "Starting a run{of_solver} afresh after every {cutoff} makes a success{at} {gain} times as "
-                "cheap.",
-                cutoff=results.amount(advice.cutoff),
-                at=results.at(advice.size),
-                gain=number(advice.gain, 2),
-            )
-        )
-    return Section("Restarts and several cores", [text, figure, table], answers)

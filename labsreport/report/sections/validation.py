@@ -8,7 +8,6 @@ import pandas as pd
 from labsreport.analysis import SizeCheck, Validation
 from labsreport.errors import InsufficientData
 from labsreport.formats import (
-    MISSING,
     number,
     percent,
     span,
@@ -149,7 +148,7 @@ def backtest_section(results: Results) -> Section:
         estimate_column("Predicted", "predicted", data, effort),
         interval_column("predicted", effort),
         Column("Ratio", "ratio", number),
-        Column("Agrees", "inside", lambda inside: MISSING if pd.isna(inside) else "yes" if inside else "no"),
+        Column("Agrees", "inside"),
         Column("Assured", "assured_achieved", percent, kept),
         Column(_PLAIN, "plain_achieved", percent, kept),
     ]

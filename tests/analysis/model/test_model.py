@@ -238,3 +238,58 @@ def test_trend_curve_runs_through_the_measurements():
     assert (curve.sizes[0], curve.sizes[-1], list(curve.observed)) == (10, 150, list(SIZES))
     assert curve.value == pytest.approx(np.exp(curve.sizes / 10), rel=0.2)
     assert curve.rivals["polynomial"][-1] < curve.low[-1] < curve.rivals["exponential"][-1] < curve.high[-1]
+
+
+def test_an_interval_that_says_nothing_is_a_bound_and_no_agreement():
+    model = fit_model(campaign(runs=2, scatter=1), range(31))
+    budget = model.budget(100, 0.95)
+    assert (budget.high, budget.assured) == (np.inf, np.inf)
+    assert "too few sizes" in budget.why_bound
+    first = model.backtest().checks[0]
+    assert first.predicted.low < first.empirical.value < first.predicted.high
+    assert (first.too_few_sizes, first.inside) == (True, False)
+
+
+@pytest.mark.parametrize("failed", ["stuck", "limit"])
+def test_shots_get_the_time_to_solution(failed):
+    sizes = np.repeat(SIZES, 1000)
+    success = np.arange(len(sizes)) % 1000 < 500 * 2 ** (-sizes / 20)
+    model = fit_model(table(np.full(len(sizes), 50), sizes, status=np.where(success, "success", failed)))
+    budget = model.budget(80, 0.99)
+    assert budget.restarts
+    assert budget.value == pytest.approx(50 * np.log(0.01) / np.log1p(-1 / 32), rel=0.05)
+    assert 0 < budget.assured % 50 < 10
+    assert model.probability(80, budget.value).restarted.value == pytest.approx(0.99, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "effort", "parameters"),
+    [
+        ("constant + exponential", lambda n: 200 + 3 * 1.1**n, {"a": 3, "b": 1.1, "c": 200}),
+        ("constant + polynomial", lambda n: 200 + 0.01 * n**3, {"a": 0.01, "b": 3, "c": 200}),
+        ("two powers", lambda n: 30 * n + 0.02 * n**3, {"a": 0.02, "b": 3, "c": 30, "d": 1}),
+        ("two exponentials", lambda n: 50 * 1.03**n + 1.1**n, {"a": 1, "b": 1.1, "c": 50, "d": 1.03}),
+        ("stretched exponential", lambda n: 3 * np.exp(0.001 * n**2), {"a": 3, "b": 0.001, "c": 2}),
+    ],
+)
+def test_finds_a_trend_that_bends(name, effort, parameters):
+    model = fit_model(campaign(stats.norm(1, 0.002), np.log(effort(SIZES.astype(float))), runs=20))
+    assert model.trend.chosen.name == name
+    assert model.trend.chosen.parameters == pytest.approx(parameters, rel=0.1)
+    assert "bends" in model.notes[-1]
+
+
+def test_results_have_a_short_repr():
+    model = fit_model(campaign(runs=20))
+    results = (
+        model,
+        model.trend,
+        model.distribution,
+        model.forecast(110),
+        model.trend_curve(),
+        model.backtest(),
+    )
+    assert (
+        max(len(repr(result)) for result in (*results, model.sizes[0], model.sizes[0].diagnostics("gamma")))
+        < 300
+    )

@@ -76,3 +76,41 @@ def test_heavy_tails_get_a_cutoff_near_the_best():
 
     advice = restart_advice(at_one_size(law.rvs(3000, random_state=1)), 5)
     assert cost(advice.cutoff) < 1.15 * min(map(cost, np.geomspace(0.01, 1, 9))) < law.mean() / 5
+
+
+def test_runs_under_way_add_their_effort_and_keep_the_size_its_own_mean():
+    runs = at_one_size([1, 2, 3, 4, 5, 0.5], status=["success"] * 5 + ["limit"])
+    assert campaign_cost(runs, {5: 10}).value == pytest.approx(31)
+
+
+def test_one_long_run_under_way_raises_the_predicted_cost(pilot):
+    rng = np.random.default_rng(1)
+    table = pilot.table[["size", "seconds", "status"]]
+    table = table.assign(seconds=table["seconds"] * np.repeat(rng.lognormal(0, 1, len(SIZES)), 200))
+    before = campaign_cost(Runs(table), {20: 100})
+    under_way = pd.DataFrame({"size": [20], "seconds": [before.value / 20], "status": ["limit"]})
+    assert campaign_cost(Runs(pd.concat([table, under_way])), {20: 100}).low > 5 * before.low
+
+
+def test_instances_are_not_pooled_for_advice():
+    """Pooled, the easy instance's runs would look like the lucky runs of the hard one."""
+    seconds = np.random.default_rng(1).exponential(np.repeat([1, 1000], 100))
+    advice = restart_advice(at_one_size(seconds, instance=np.repeat(["easy", "hard"], 100)))
+    assert (advice.cutoff, advice.instance_count) == (None, 2)
+    assert advice.expected.value == pytest.approx(seconds.mean())
+
+
+def test_one_cutoff_for_several_instances_and_one_for_each():
+    names = np.repeat(["a", "b", "c"], 200)
+    seconds = np.random.default_rng(1).lognormal(np.repeat([0, 2, 9], 200), 2.5)
+    runs = at_one_size(seconds, instance=names, status=np.where(names == "c", "stuck", "success"))
+    advice = restart_advice(runs, 5)
+    costs = [
+        np.minimum(own, advice.cutoff).sum() / np.sum(own <= advice.cutoff)
+        for own in np.split(seconds, 3)[:2]
+    ]
+    assert advice.expected_with_cutoff == pytest.approx(np.mean(costs))
+    assert (advice.gain > 5, advice.left_out) == (True, ("c",))
+    assert restart_advice(runs, instance="b").cutoff == advice.instances["b"].cutoff
+    with pytest.raises(InputError, match="'d'"):
+        restart_advice(runs, instance="d")

@@ -43,7 +43,7 @@ def test_a_length_with_few_classes_has_a_wider_interval(runs):
     assert few.high / few.low > many.high / many.low
 
 
-def test_an_outlier_with_many_classes_is_not_blamed_on_those_with_few(runs):
+def test_an_outlier_with_many_classes_widens_every_interval(runs):
     table = runs.table.assign(
         evaluations=runs.table["evaluations"] / np.where(runs.table["size"] == 31, 100, 1)
     )
