@@ -14,6 +14,8 @@ class InsufficientData(InputError):
 
 def whole_number(name: str, value: object, low: int, high: int = 2**63 - 1) -> int:
     """Return `value` as an int in low..high. A float such as 1e6 passes if it is whole."""
+    if type(value) is int and low <= value <= high:  # the usual case, and much quicker
+        return value
     is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
     if isinstance(value, bool) or not is_whole:
         raise InputError(f"{name} must be a whole number, not {value!r}")

@@ -91,8 +91,12 @@ class Searcher:
         if not search:
             raise MemoryError("the search could not be set up")
         self._search = ffi.gc(search, lib.labs_destroy)
-        self._length = options["length"]
+        self._kernel = lib.labs_kernel_name()
         self.progress = lib.labs_progress_of(search)  # value, evaluations, seconds, classes
+        self._best = np.frombuffer(ffi.buffer(self.progress.sequence, options["length"]), np.int8)
+
+    def has_current_kernel(self) -> bool:
+        return bool(self._kernel == lib.labs_kernel_name())
 
     def begin(self, seed: int, seconds: float) -> str | None:
         """Start the run of this seed and advance it for about `seconds`. The status is None while it runs."""
@@ -102,7 +106,7 @@ class Searcher:
         return self._status(lib.labs_advance(self._search, seconds))
 
     def sequence(self) -> NDArray[np.int8]:
-        return np.frombuffer(bytearray(ffi.buffer(self.progress.sequence, self._length)), np.int8)
+        return self._best.copy()
 
     def trace(self) -> NDArray[np.void]:
         size = self.progress.trace_length * TRACE_DTYPE.itemsize

@@ -2,43 +2,58 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from labsreport._core import Searcher
 from labsreport.search.plan import Search
 from labsreport.search.run import MAX_SEED, Result, make_searcher, result_of
 
 _SLICE_SECONDS = 0.002  # the losers of a race stop within this
 _SEED_STRIDE = 0xD1B54A32D192ED03  # keeps the workers of neighbouring seeds apart
+_MOST_SPARE_STEPS = 2**16  # of a walk; a searcher for longer ones holds megabytes
+
+# Setting up costs more than a search that succeeds at once, so the last searcher serves the next seed.
+_spare: deque[tuple[Search, Searcher]] = deque(maxlen=1)
+
+
+def _searcher_for(search: Search) -> Searcher:
+    try:
+        last, searcher = _spare.pop()
+    except IndexError:
+        return make_searcher(search)
+    return searcher if last is search and searcher.has_current_kernel() else make_searcher(search)
 
 
 class _Race:
     """What the threads of one `solve` share."""
 
+    over, shown, quiet_until = False, float("inf"), 0.0
+
     def __init__(
         self, on_improvement: Callable[[Result], None] | None, cancelled: threading.Event | None
     ) -> None:
-        self.on_improvement = on_improvement
-        self.cancelled = cancelled or threading.Event()
-        self.over = False
-        self.shown = float("inf")
-        self.quiet_until = 0.0
+        self.on_improvement, self.cancelled = on_improvement, cancelled
         self.lock = threading.Lock()
 
     def run(self, search: Search, seed: int) -> Result:
         try:
-            searcher = make_searcher(search)
+            searcher = _searcher_for(search)
             status = searcher.begin(seed, _SLICE_SECONDS)
-            while not (status or self.over or self.cancelled.is_set()):
+            while not (status or self.over or (self.cancelled and self.cancelled.is_set())):
                 if self.on_improvement and searcher.progress.value < self.shown:
                     self.show_in_passing(lambda: result_of(search, searcher, seed, "interrupted"))
                 status = searcher.advance(_SLICE_SECONDS)
             if status == "success":
                 self.over = True
             result = result_of(search, searcher, seed, status or "interrupted")
-            self.show(result)
+            if search.length * search.settings.get("walk_factor", 1) <= _MOST_SPARE_STEPS:
+                _spare.append((search, searcher))
+            if self.on_improvement:
+                self.show(result)
             return result
         except BaseException:
             self.over = True

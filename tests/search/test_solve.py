@@ -216,6 +216,14 @@ def python(code, **environment):
     )
 
 
+def test_a_searcher_that_is_used_again_gives_the_same_run():
+    again = [lr.solve(40, target=4, seed=seed) for seed in (1, 2, 1)]
+    fresh = lr.solve(40, target=4, seed=1, settings={})
+    for run in again[::2]:
+        assert (run.evaluations, run.sequence.tolist()) == (fresh.evaluations, fresh.sequence.tolist())
+    assert again[1].evaluations != fresh.evaluations
+
+
 def test_the_environment_forces_a_kernel():
     code = "from labsreport.search import build_info; print(build_info()['kernel'])"
     assert python(code, LABSREPORT_KERNEL="portable").stdout == "portable\n"
