@@ -30,16 +30,16 @@ lint: .venv/dev
 	$(BIN)/lint-imports
 
 bench: .venv/test
-	$(BENCH) --benchmark-autosave $(ARGS)
+	$(BENCH) --benchmark-autosave --benchmark-save-data $(ARGS)
 
-bench-compare: .venv/test
-	$(BENCH) --benchmark-compare --benchmark-compare-fail=min:$(or $(TOLERANCE),30%) $(ARGS)
+bench-compare: bench
+	$(BIN)/python tools/compare_benchmarks.py --tolerance $(or $(TOLERANCE),30)
 
 speed: .venv/core build/textbook
 	$(BIN)/python tests/benchmarks/speed_table.py build/textbook $(ARGS)
 
 catalogue: .venv/core
-	$(BIN)/python -m labsreport.search.catalogue_search $(MINUTES) $(LENGTHS)
+	$(BIN)/python tools/catalogue_search.py $(MINUTES) $(LENGTHS)
 
 test-arm: .venv/test
 	NATIVE_CC="aarch64-linux-gnu-gcc -O3 -static" NATIVE_RUNNER=qemu-aarch64 $(BIN)/pytest -q tests/native

@@ -14,7 +14,8 @@ _Class = TypeVar("_Class", bound=type)
 
 def displayed(cls: _Class) -> _Class:
     """Give a dataclass both views. One that it writes itself is kept."""
-    if hasattr(cls.__repr__, "__wrapped__"):  # as the one that `dataclass` generates is
+    own: object = cls.__repr__
+    if own is object.__repr__ or hasattr(own, "__wrapped__"):  # as the one that `dataclass` generates is
         cls.__repr__ = _short_repr  # type: ignore[assignment]
     if not hasattr(cls, "_repr_html_"):
         cls._repr_html_ = _html_view  # type: ignore[attr-defined]
@@ -47,8 +48,12 @@ def _html_view(result: Any) -> str:
     shown = _public_fields(result, every=True)
     if hasattr(result, "table"):
         shown["table"] = result.table
+    return html_table(type(result).__name__, shown)
+
+
+def html_table(caption: str, shown: Mapping[str, Any]) -> str:
     rows = "".join(f"<tr><th>{name}</th><td>{_html(value)}</td></tr>" for name, value in shown.items())
-    return f"<table><caption>{type(result).__name__}</caption>{rows}</table>"
+    return f"<table><caption>{caption}</caption>{rows}</table>"
 
 
 def _html(value: Any) -> str:

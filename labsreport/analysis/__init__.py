@@ -1,5 +1,7 @@
 """Pure functions from runs to frozen results: no files, no plots, nothing about one problem."""
 
+from dataclasses import is_dataclass
+
 from labsreport.analysis.comparing.benchmark import (
     InstanceCurves,
     PairScatter,
@@ -50,6 +52,7 @@ from labsreport.analysis.quality.robustness import Robustness, robustness
 from labsreport.analysis.quality.surface import SuccessProbability, Surface, success_probability
 from labsreport.analysis.sample import Estimate, Quantile, Sample, Steps, SuccessCurve
 from labsreport.analysis.sweep import Sweep, find_sweeps
+from labsreport.display import displayed
 
 __all__ = [
     "Budget",
@@ -137,3 +140,7 @@ __all__ = [
     "virtual_best",
     "wilcoxon",
 ]
+
+for _result in [globals()[name] for name in __all__]:
+    if isinstance(_result, type) and is_dataclass(_result):
+        displayed(_result)

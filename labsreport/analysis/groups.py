@@ -146,11 +146,23 @@ class Groups:
             return False
         values = self.table["value"].where(self.table["success"]).groupby(self.instance)
         least, most = values.min()[values.count() > 1], values.max()[values.count() > 1]
-        efforts = self.table.groupby(self.instance)[list(self.runs.variables)]
-        if (efforts.max() <= efforts.min() * 1.01).all().any():
+        if self._efforts_agree:
             return bool((least < most).any())
         differ = ~np.isclose(least, most, rtol=RELATIVE_TOLERANCE, atol=ABSOLUTE_TOLERANCE)
         return bool(differ.sum() > STRAY_SHARE * len(differ))
+
+    @cached_property
+    def _efforts_agree(self) -> bool:
+        efforts = self.table.groupby(self.instance)[list(self.runs.variables)]
+        return bool((efforts.max() <= efforts.min() * 1.01).all().any())
+
+    def require_successes_to_count(self) -> None:
+        """Refuse fixed-budget runs, whose effort is that of their budget and not of their result."""
+        if self.success_is_arbitrary and (self._efforts_agree or len(self.runs.traces)):
+            raise InsufficientData(
+                "the runs have no target, so none counts as a success; give --target VALUE or --target best "
+                "(in Python, target=)"
+            )
 
     def choose_size(self, size: int | None = None) -> int:
         """`size`, checked. By default the largest that most solvers ran and half of them mostly solved."""

@@ -19,10 +19,10 @@ from uuid import uuid4
 
 import msgspec
 
-from labsreport.campaign.cores import default_workers
 from labsreport.campaign.worker import Batch, Mailbox, News, end_sitting, news_of, run_batch
 from labsreport.errors import InputError, whole_number
 from labsreport.runs.store.opening import beside
+from labsreport.search import usable_cores
 
 MAX_THREADS = 4096
 _RECOUNT_SECONDS = 2.0
@@ -187,7 +187,7 @@ def open_pool(executor: Executor | None, workers: int | None, store: Path | None
         return
     # Executor has no public size. These are the standard library's and mpi4py's.
     size = getattr(executor, "_max_workers", None) or getattr(executor, "num_workers", None)
-    workers = workers or size or default_workers()
+    workers = workers or size or usable_cores()
     with ExitStack() as stack:
         executor = executor or stack.enter_context(ThreadPoolExecutor(workers, "labsreport"))
         if isinstance(executor, ThreadPoolExecutor):

@@ -11,6 +11,7 @@ from labsreport.campaign.launch import extended_plan
 from labsreport.campaign.pools import open_pool
 from labsreport.campaign.schedule import Schedule
 from labsreport.campaign.study import Study
+from labsreport.display import displayed
 from labsreport.runs import Runs
 from labsreport.runs.store.database import Store
 from labsreport.runs.store.load import load_runs
@@ -39,6 +40,7 @@ class SizeProgress:
     max_seconds: float | None
 
 
+@displayed
 @dataclass(frozen=True)
 class Progress:
     """The state of a campaign. `sample` holds runs to estimate the rest from, if any remain."""

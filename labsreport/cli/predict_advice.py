@@ -6,8 +6,8 @@ from typing import Any
 
 from labsreport import analysis
 from labsreport.errors import InsufficientData, abridged
-from labsreport.formats import counted, factor, fixed, p_value
 from labsreport.runs import Runs
+from labsreport.wording import counted, factor, fixed, p_value
 
 Answer = tuple[dict[str, Any], list[str]]  # data for --json, and lines of text
 MOST_LISTED = 20

@@ -13,8 +13,8 @@ from labsreport.analysis import Law, Model
 from labsreport.cli.output import remark
 from labsreport.cli.predict_advice import Answer, growth_answer, restarts_answer
 from labsreport.errors import InputError, InsufficientData, whole_number
-from labsreport.formats import duration, percent, size_ranges
 from labsreport.runs import Runs
+from labsreport.wording import duration, percent, size_ranges
 
 TRIAL_SECONDS = 0.25
 

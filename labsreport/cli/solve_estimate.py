@@ -31,7 +31,7 @@ def doubt(target: int, solvable: float) -> str | None:
 
 
 def show_estimate(args: argparse.Namespace, found: SolveTime) -> None:
-    from labsreport.formats import duration  # it loads pandas
+    from labsreport.wording import duration  # it loads pandas
 
     data = {"length": args.length, "objective": args.objective, "target": args.target}
     data |= {each.name: getattr(found, each.name) for each in fields(found) if each.repr}

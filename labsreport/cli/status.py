@@ -70,7 +70,7 @@ def time_left(progress: "Progress") -> tuple[dict[str, Any], str]:
         value, low, high = _core_seconds(progress)
     except InputError as error:
         return {"workers": workers, "seconds_left": None}, f"The time left is unknown: {error}."
-    from labsreport.formats import counted, duration
+    from labsreport.wording import counted, duration
 
     busy = max(1, min(workers, progress.planned - progress.finished))
     span = (

@@ -7,7 +7,6 @@ from typing import Any
 
 from labsreport import analysis
 from labsreport.errors import InputError
-from labsreport.formats import counted, listing, named_sizes
 from labsreport.report.choices import Choices, choose
 from labsreport.report.document import Document
 from labsreport.report.outline import write_sections
@@ -15,6 +14,7 @@ from labsreport.report.render.files import ReportFiles, write_document
 from labsreport.report.results import Results
 from labsreport.report.split import asked_sizes
 from labsreport.runs import Runs
+from labsreport.wording import counted, listing, named_sizes
 
 
 def write_report(

@@ -7,11 +7,11 @@ import pandas as pd
 
 from labsreport.analysis import Budget, Estimate, Quantile
 from labsreport.analysis.model.regressors import SOLUTION_COUNT
-from labsreport.formats import MISSING, exact, interval, number, percent
 from labsreport.report.document import Column, Math, Text, prose
 from labsreport.report.phrases import measured, quantile
 from labsreport.runs import Runs
 from labsreport.runs.problem import Problem
+from labsreport.wording import MISSING, exact, interval, number, percent
 
 COUNT_COLUMN = Column(Math("c"), SOLUTION_COUNT, exact)
 COUNT_MEANING = prose("$c$ is the published number of optimal solutions, up to symmetry")

@@ -7,11 +7,11 @@ from typing import Any
 
 from labsreport.analysis.model.target_steps import size_set
 from labsreport.errors import InputError, abridged, positive_number
-from labsreport.formats import size_ranges
 from labsreport.report.document import COLUMN_WIDTH
 from labsreport.report.labels import marked
 from labsreport.report.outline import SECTION_NAMES
 from labsreport.runs import Runs, require_runs
+from labsreport.wording import size_ranges
 
 _INCHES = {"": 1, "in": 1, "cm": 1 / 2.54, "mm": 1 / 25.4, "pt": 1 / 72.27}
 _NARROWEST, _WIDEST = 2.2, 12.0  # inches; below, the labels leave no room for the data

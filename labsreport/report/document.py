@@ -12,8 +12,8 @@ from typing import Any, LiteralString, TypeAlias
 
 import pandas as pd
 
-from labsreport.formats import MISSING, exact, number
 from labsreport.report.labels import label_parts
+from labsreport.wording import MISSING, exact, number
 
 COLUMN_WIDTH = 3.4  # inches: a column of a two-column journal
 

@@ -3,8 +3,8 @@
 import math
 
 from labsreport.analysis import PlainModel, TrendFit
-from labsreport.formats import goodness
 from labsreport.report.document import Math
+from labsreport.wording import goodness
 
 _FORMS = {
     "exponential": r"{a} \cdot {b}^{{{n}}}",

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from labsreport.errors import InsufficientData
-from labsreport.formats import listing
 from labsreport.report.document import Bullets, Section
 from labsreport.report.results import Results
 from labsreport.report.sections import (
@@ -28,6 +27,7 @@ from labsreport.report.sections import (
     sweep,
     validation,
 )
+from labsreport.wording import listing
 
 
 @dataclass(frozen=True)

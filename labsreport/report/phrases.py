@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from labsreport.analysis import Budgets, GapScale
-from labsreport.formats import MISSING, counted, exact, fixed, listing, number, p_value, span
 from labsreport.runs import Runs
 from labsreport.runs.problem import Problem
+from labsreport.wording import MISSING, counted, exact, fixed, listing, number, p_value, span
 
 UNITS = {"evaluations": "evaluations", "seconds": "s"}
 EFFORT_LABELS = {"evaluations": "Evaluations", "seconds": "Run time (s)"}

@@ -9,12 +9,12 @@ from typing import LiteralString
 from labsreport import analysis
 from labsreport.analysis import Groups, Model
 from labsreport.errors import InsufficientData
-from labsreport.formats import named_sizes
 from labsreport.report.document import Figure, Math, Table, Text, prose
 from labsreport.report.phrases import EFFORT_NOUNS, effort
 from labsreport.report.split import Sizes, Split, choose_split
 from labsreport.runs import Runs
 from labsreport.runs.problem import Problem
+from labsreport.wording import named_sizes
 
 PROBABILITY = 0.95  # of the budgets that the prose quotes
 
@@ -82,8 +82,6 @@ class Results:
     @cached_property
     def summaries(self) -> tuple[analysis.SizeSummary, ...]:
         """Of `solver` at every size."""
-        if self.own.success_is_arbitrary:
-            raise InsufficientData("the runs have no target")
         return analysis.summarise_sizes(self.own)
 
     @cached_property

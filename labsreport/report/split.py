@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from labsreport import analysis
 from labsreport.analysis.model.target_steps import size_set
 from labsreport.errors import InputError, InsufficientData
-from labsreport.formats import size_ranges
 from labsreport.runs import Runs
+from labsreport.wording import size_ranges
 
 _FEWEST_TO_HOLD_OUT = 5  # sizes with a success
 _MOST_HELD_OUT = 3

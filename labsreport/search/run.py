@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labsreport import _core
+from labsreport.display import displayed
 from labsreport.errors import InputError, whole_number
 from labsreport.search.plan import Search, elements_of, plan_search
 from labsreport.search.solvers import default_settings
@@ -19,6 +20,7 @@ MAX_SEED = 2**64 - 1
 _CORRELATE_UP_TO = 400
 
 
+@displayed
 @dataclass(frozen=True, slots=True, eq=False)
 class Result:
     """The outcome of a search. `value` was recomputed from `sequence`, apart from the search."""
@@ -59,6 +61,7 @@ def make_searcher(search: Search, count_classes: bool = False) -> _core.Searcher
 
 def _recount(sequence: NDArray[np.int8], objective: str) -> int:
     length = len(sequence)
+    sidelobes: NDArray[np.float64 | np.int64]
     if length <= _CORRELATE_UP_TO:
         wide = sequence.astype(np.float64)
         sidelobes = np.correlate(wide, wide, "full")[length:]

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from labsreport.display import displayed
 from labsreport.errors import whole_number
 
 
+@displayed
 @dataclass(frozen=True)
 class BestKnown:
     """The published values at one length; None where the sources that we cite have none."""

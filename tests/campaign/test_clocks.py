@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import labsreport as lr
-from labsreport.campaign import cores
+from labsreport.search import machine
 
 needs_linux = pytest.mark.skipif(not Path("/proc/self/schedstat").exists(), reason="needs Linux")
 COUNT = "i=0; while [ $i -lt 15000 ]; do i=$((i+1)); done; echo 0"
@@ -69,8 +69,8 @@ def test_default_workers_respect_quotas_and_slurm(tmp_path, monkeypatch, members
     for name, text in {**files, "cpu,cpuacct/cpu.cfs_period_us": "100000", "cgroup": membership}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
-    monkeypatch.setattr(cores, "_MEMBERSHIPS", tmp_path / "cgroup")
-    monkeypatch.setattr(cores, "_GROUPS", tmp_path)
-    monkeypatch.setattr(cores, "usable_cores", lambda: 64)
+    monkeypatch.setattr(machine, "_MEMBERSHIPS", tmp_path / "cgroup")
+    monkeypatch.setattr(machine, "_GROUPS", tmp_path)
+    monkeypatch.setattr(machine.os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", slurm or "")
-    assert cores.default_workers() == workers
+    assert machine.usable_cores() == workers

@@ -65,7 +65,7 @@ def test_the_bundled_studies():
         ("saw", 100, 3, None)
     }
     assert set(read_study("compare").plan.solvers) == set(SOLVERS) - {"portfolio"}  # for energy alone
-    with pytest.raises(OSError, match="one of compare, paper"):
+    with pytest.raises(OSError, match="one of compare, law, paper"):
         read_study("papre")
 
 

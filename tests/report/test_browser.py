@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import labsreport as lr
-from labsreport.formats import lowered, number
 from labsreport.report.build import build_document
 from labsreport.report.render.html import render_html
+from labsreport.wording import lowered, number
 from report_helpers import exponential_runs
 
 TRAIN = range(10, 16)

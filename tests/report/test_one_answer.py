@@ -8,8 +8,8 @@ import pytest
 
 import labsreport as lr
 from labsreport.analysis import groups
-from labsreport.formats import lowered
 from labsreport.report.build import build_document
+from labsreport.wording import lowered
 from report_helpers import document_text, exponential_table
 from simulated_solvers import traced_runs
 

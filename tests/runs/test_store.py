@@ -144,7 +144,7 @@ def test_a_released_store_goes_on_with_the_solvers_that_have_not_changed(release
     lr.run_campaign(**asked | {"lengths": 13, "runs": 2}, solvers=solvers, store=released)
     new = lr.read_runs(released)
     assert len(new) == 18 + 6 + 1 + 2 and set(old.table["seconds"]) < set(new.table["seconds"])
-    assert "18 runs from store format 1 are wall time" in new.notes[-1]
+    assert any("18 runs from store format 1 are wall time" in note for note in new.notes)
 
 
 def test_the_reports_choices_are_kept_and_can_be_changed(tmp_path):

@@ -12,7 +12,7 @@ from scipy import special
 from labsreport.analysis.groups import Groups, RunsOrGroups
 from labsreport.analysis.sample import Estimate, Floats, Sample, Z
 from labsreport.errors import InputError, InsufficientData, whole_number
-from labsreport.formats import size_ranges
+from labsreport.wording import size_ranges
 
 FEWEST_FOR_ADVICE = 10  # successes, in all and within a cutoff
 FEWEST_EACH = 3  # the same on each of several instances
@@ -76,6 +76,7 @@ def restart_advice(
     groups = Groups.of_solver(runs, solver, variable)
     if instance is not None:
         groups = Groups(groups.runs.select(instances=str(instance)), groups.variable)
+    groups.require_successes_to_count()
     size = _choose_size(groups, size)
     rows = groups.rows[groups.solvers[0], size]
     by_name = (

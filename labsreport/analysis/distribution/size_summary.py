@@ -172,7 +172,9 @@ def summarise_sizes(
     >>> summarise_sizes(runs)[0].rate.value
     0.25
     """
-    samples = {size: sample for (_, size), sample in Groups.of_solver(runs, solver, variable).samples.items()}
+    groups = Groups.of_solver(runs, solver, variable)
+    groups.require_successes_to_count()
+    samples = {size: sample for (_, size), sample in groups.samples.items()}
     # A zero is an effort below the clock's resolution: it counts as half of the least that was seen.
     least = min(sample.spent[sample.spent > 0].min(initial=np.inf) for sample in samples.values())
     zero = least / 2 if np.isfinite(least) else 0.0

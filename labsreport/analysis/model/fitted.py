@@ -26,8 +26,8 @@ from labsreport.analysis.model.validation import (
 )
 from labsreport.analysis.sample import Estimate, Floats
 from labsreport.errors import InputError, InsufficientData, whole_number
-from labsreport.formats import named_sizes, size_ranges
 from labsreport.runs import Runs
+from labsreport.wording import named_sizes, size_ranges
 
 MOST_BACKTESTS = 50
 BACKTEST_WORK = 20_000  # sizes, summed over all the refits

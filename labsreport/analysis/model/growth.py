@@ -12,7 +12,7 @@ from labsreport.analysis.model.scaling import SolverScaling, solver_scaling
 from labsreport.analysis.model.target_steps import FEWEST_SIZES, Targets
 from labsreport.analysis.sample import TAIL, Estimate
 from labsreport.errors import InputError, InsufficientData
-from labsreport.formats import named_sizes
+from labsreport.wording import named_sizes
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,8 @@ def growth_rate(
     >>> sizes = np.repeat(range(10, 20), 100)
     >>> effort = np.random.default_rng(1).exponential(1.5**sizes)
     >>> rate = growth_rate(Runs(pd.DataFrame({"size": sizes, "seconds": effort})))
-    >>> 1.45 < rate.low < 1.5 < rate.high < 1.55
-    True
+    >>> round(rate.low, 2), round(rate.value, 2), round(rate.high, 2)
+    (1.47, 1.51, 1.55)
     """
     groups = Groups.of_solver(runs, solver, variable)
     return rate_of(groups.solvers[0], _scaling(groups, sizes, statistic), form)
@@ -125,7 +125,7 @@ def rate_of(solver: str, scaling: SolverScaling, form: str) -> GrowthRate:
 
 
 def _interval(form: str, slope: float, error: float, freedom: int) -> tuple[float, float, float]:
-    margin = error * special.stdtrit(freedom, 1 - TAIL)
+    margin = error * float(special.stdtrit(freedom, 1 - TAIL))
     value, low, high = (parameters_of_line(SCALES[form], slope + by, 0)["b"] for by in (0, -margin, margin))
     return value, low, high
 
@@ -133,6 +133,7 @@ def _interval(form: str, slope: float, error: float, freedom: int) -> tuple[floa
 def _scaling(groups: Groups, sizes: Iterable[int] | None, statistic: str) -> SolverScaling:
     if statistic not in ("mean", "median"):
         raise InputError(f"the statistic is 'mean' or 'median', not {statistic!r}")
+    groups.require_successes_to_count()
     chosen = set(Targets.of(groups).training_sizes(list(groups.sizes), sizes, None))
     samples = {size: sample for (_, size), sample in groups.samples.items() if size in chosen}
     scaling = solver_scaling(samples, statistic=statistic)

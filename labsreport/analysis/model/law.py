@@ -21,10 +21,11 @@ from labsreport.analysis.model.rungs import Rung, find_rungs
 from labsreport.analysis.model.target_steps import FEWEST_SIZES, size_set
 from labsreport.analysis.model.trends import Mixture
 from labsreport.analysis.sample import Estimate, Floats
+from labsreport.display import html_table
 from labsreport.errors import InputError, InsufficientData, whole_number
-from labsreport.formats import size_ranges
 from labsreport.runs import Runs
 from labsreport.runs.problem import TargetFacts
+from labsreport.wording import size_ranges
 
 _RESOLUTION = 10_000  # stand-in sizes to a unit of rarity
 _LEAST_RARITY = 0.3  # below it, the effort is that of a part of one descent
@@ -90,6 +91,10 @@ class Law:
 
     def __repr__(self) -> str:
         return f"<Law of {self.solver} from {len(self.rungs)} rungs at sizes {size_ranges(self.train)}>"
+
+    def _repr_html_(self) -> str:
+        shown = {"solver": self.solver, "variable": self.variable, "slope": self.slope, "rungs": self.rungs}
+        return html_table("Law", shown)
 
     def budget(self, size: int, probability: float, *, target: float | None = None) -> Budget:
         """The effort within which a run meets `target`, by default the best known, with this probability."""

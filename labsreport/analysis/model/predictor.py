@@ -27,7 +27,7 @@ from labsreport.analysis.model.target_steps import FEWEST_SIZES, Targets
 from labsreport.analysis.model.trends import Trend
 from labsreport.analysis.sample import Estimate
 from labsreport.errors import InputError, InsufficientData, whole_number
-from labsreport.formats import size_ranges
+from labsreport.wording import size_ranges
 
 MOST_SIZES = 20_000
 DOUBT = 1.5  # times the most likely share of endless runs, where there may be none

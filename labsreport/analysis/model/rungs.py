@@ -51,7 +51,7 @@ def find_rungs(groups: Groups, facts_at: FactsAt) -> tuple[Rung, ...]:
     for step in range(max(map(len, ladders.values()))):
         targets = {size: ladder[step] for size, ladder in ladders.items() if step < len(ladder)}
         part = runs.select(sizes=targets)
-        levels = part.table["size"].map(targets).to_numpy(np.float64)
+        levels = np.asarray(part.table["size"].map(targets), np.float64)
         table, _ = at_levels(part.table, part.traces, levels, runs.maximise)
         judged = Groups(part.with_tables(table, part.traces), groups.variable)
         for (solver, size), rows in judged.rows.items():

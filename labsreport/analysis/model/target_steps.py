@@ -8,8 +8,8 @@ import numpy as np
 
 from labsreport.analysis.groups import Groups
 from labsreport.errors import InputError, InsufficientData, abridged, whole_number
-from labsreport.formats import size_ranges
 from labsreport.sizes import SizeRanges
+from labsreport.wording import size_ranges
 
 SizeSet = set[int] | range | SizeRanges
 FEWEST_SIZES = 3  # two for a trend, and one to measure the scatter about it

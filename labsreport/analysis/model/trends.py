@@ -111,8 +111,12 @@ class Trend:
 
     @property
     def plausible(self) -> tuple[str, ...]:
-        """The forms that the data do not rule out, best first."""
-        return tuple(fit.name for fit in self.candidates if fit.weight >= PLAUSIBLE)
+        """The forms that the data do not rule out, best first.
+
+        One that bends contains a straight one and cannot be ruled out, so it counts only if the best bends.
+        """
+        rivals = (fit for fit in self.candidates if self.chosen.bends or not fit.bends)
+        return tuple(fit.name for fit in rivals if fit.weight >= PLAUSIBLE)
 
     def form(self, name: str) -> TrendFit | None:
         """The fit of one form. Efforts that fall with size have only the straight ones."""

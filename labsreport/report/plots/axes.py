@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 
 from labsreport.analysis import GapScale, Steps
 from labsreport.analysis.sample import Floats
-from labsreport.formats import exact
 from labsreport.report.phrases import EFFORT_LABELS
 from labsreport.report.plots.style import linear_axis, log_axis, plain
 from labsreport.runs.problem import Problem
+from labsreport.wording import exact
 
 Which = Literal["x", "y"]
 Item = TypeVar("Item")

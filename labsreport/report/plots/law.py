@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from labsreport.analysis import Law
-from labsreport.formats import exact
 from labsreport.report.phrases import EFFORT_LABELS
 from labsreport.report.plots.style import GREY, canvas, legend, linear_axis, log_axis, series
 from labsreport.runs.problem import ANY_PROBLEM, Problem
+from labsreport.wording import exact
 
 _MOST_NAMED = 12  # targets; with more, each size has its own, and a legend of them says nothing
 

@@ -7,7 +7,6 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 
 from labsreport.analysis import Estimate, PlainModel, RestartAdvice, SizeSummary, TrendCurve, Validation
-from labsreport.formats import percent
 from labsreport.report.phrases import EFFORT_LABELS
 from labsreport.report.plots.axes import size_axis, size_label
 from labsreport.report.plots.style import (
@@ -21,6 +20,7 @@ from labsreport.report.plots.style import (
     tint,
 )
 from labsreport.runs.problem import ANY_PROBLEM, Problem
+from labsreport.wording import percent
 
 
 def _points(ax: Axes, estimates: Mapping[int, Estimate], label: str, hollow: bool = False) -> None:

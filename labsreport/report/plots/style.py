@@ -18,9 +18,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.typing import ColorType
 
-from labsreport.formats import exact, power_of_ten
 from labsreport.report.document import COLUMN_WIDTH
 from labsreport.report.labels import label_parts
+from labsreport.wording import exact, power_of_ten
 
 FONT = "DejaVu Sans"  # ships with Matplotlib, so figures are the same everywhere
 

@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from labsreport.analysis import Steps, SuccessProbability
-from labsreport.formats import percent
 from labsreport.report.phrases import gap, round_effort
 from labsreport.report.plots.axes import (
     draw_steps,
@@ -19,6 +18,7 @@ from labsreport.report.plots.axes import (
     share_axis,
 )
 from labsreport.report.plots.style import canvas, legend, plain, series, solver_series
+from labsreport.wording import percent
 
 SQT_QUANTILES = (0.1, 0.5, 0.9)
 MOST_PROFILES = 5

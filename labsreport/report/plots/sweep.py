@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from labsreport.analysis import Sweep
-from labsreport.formats import exact
 from labsreport.report.plots.axes import effort_axis, evenly, gap_axis
 from labsreport.report.plots.style import canvas, legend, log_axis, plain, series
 from labsreport.runs.problem import ANY_PROBLEM, Problem
+from labsreport.wording import exact
 
 MOST_SIZES = 5
 MOST_TICKS = 8

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from labsreport.display import displayed
 from labsreport.report.document import Document, Table
 from labsreport.report.labels import as_typed
 from labsreport.report.render.drawing import drawing
@@ -19,6 +20,7 @@ from labsreport.runs import spreadsheet_text
 _LATEX_SECONDS = 300
 
 
+@displayed
 @dataclass(frozen=True)
 class ReportFiles:
     """What was written. If a PDF was wanted and could not be made, `pdf_problem` says why."""

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from latex2mathml.converter import convert
 from markupsafe import Markup, escape
 
-from labsreport.formats import RAISED_RUN, lowered
 from labsreport.report.document import Cite, Document, Math, Piece, Ref, Text, pieces
 from labsreport.report.references import WORKS
 from labsreport.report.render.layout import environment
+from labsreport.wording import RAISED_RUN, lowered
 
 
 def render_html(document: Document, images: Mapping[str, bytes]) -> str:

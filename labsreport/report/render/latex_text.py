@@ -8,8 +8,8 @@ from functools import lru_cache
 from anyascii import anyascii
 from pylatexenc import latexencode
 
-from labsreport.formats import RAISED_RUN, lowered
 from labsreport.report.document import Cite, Math, Piece, Ref, Text, pieces
+from labsreport.wording import RAISED_RUN, lowered
 
 # What pylatexenc can spell without further packages or fonts. Anything else is romanised.
 _FOREIGN = re.compile(r"[^ -~\xa0-¬®-·¹-ňŊ-žΑ-ΡΣ-Ωα-ω–—‘’‚“”„†‡•…‰€←→↔∂∈∑−∓√∝∞∼≈≠≡≤≥≪≫⁰⁴-⁻]")

@@ -10,11 +10,6 @@ import pandas as pd
 from labsreport import analysis
 from labsreport.analysis.distribution.families import EXPONENTIAL
 from labsreport.errors import InsufficientData
-from labsreport.formats import (
-    fixed,
-    interval,
-    p_value,
-)
 from labsreport.report.cells import (
     COUNT_COLUMN,
     COUNT_MEANING,
@@ -37,6 +32,11 @@ from labsreport.report.plots.distribution import plot_histogram
 from labsreport.report.plots.model import plot_rates
 from labsreport.report.results import Results
 from labsreport.report.sections.distribution import wants_log_bins
+from labsreport.wording import (
+    fixed,
+    interval,
+    p_value,
+)
 
 
 def histogram_figures(results: Results) -> list[Figure]:

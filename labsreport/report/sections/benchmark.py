@@ -8,7 +8,6 @@ from labsreport import analysis
 from labsreport.analysis import Comparison, Scores
 from labsreport.analysis.comparing.benchmark import scores_beside
 from labsreport.analysis.sample import LEAST_INSTANCES
-from labsreport.formats import counted, exact, number, span
 from labsreport.report.document import Block, Column, Figure, Section, Table, prose
 from labsreport.report.phrases import EFFORT_NOUNS, UNITS, round_effort, solved_count, some
 from labsreport.report.plots.benchmark import (
@@ -18,6 +17,7 @@ from labsreport.report.plots.benchmark import (
     plot_performance_profile,
 )
 from labsreport.report.results import Results
+from labsreport.wording import counted, exact, number, span
 
 
 def benchmark_section(results: Results) -> Section | None:

@@ -8,7 +8,6 @@ import pandas as pd
 
 from labsreport.analysis import Description, GroupSamples
 from labsreport.analysis.description import QUANTILES
-from labsreport.formats import MISSING, listing, number, percent
 from labsreport.report.cells import size_column
 from labsreport.report.document import Column, Figure, Section, Table, prose
 from labsreport.report.phrases import EFFORT_NOUNS, extremes, measured, quantile, some
@@ -16,6 +15,7 @@ from labsreport.report.plots.axes import rows_height
 from labsreport.report.plots.description import plot_boxes, plot_distribution
 from labsreport.report.results import Results
 from labsreport.runs.problem import Problem
+from labsreport.wording import MISSING, listing, number, percent
 
 QUANTILE_HEADINGS = dict(zip(QUANTILES, ["Min", "25%", "Median", "75%", "Max"], strict=True))
 

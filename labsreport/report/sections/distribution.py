@@ -14,12 +14,6 @@ from labsreport import analysis
 from labsreport.analysis import Distribution, SizeSummary
 from labsreport.analysis.distribution.families import FAMILIES
 from labsreport.errors import InsufficientData
-from labsreport.formats import (
-    fixed,
-    number,
-    p_value,
-    percent,
-)
 from labsreport.report.document import (
     Block,
     Column,
@@ -33,6 +27,12 @@ from labsreport.report.phrases import EFFORT_NOUNS, p_equals
 from labsreport.report.plots.distribution import draw_histogram, draw_quantiles, draw_survival
 from labsreport.report.plots.style import linear_axis, log_axis
 from labsreport.report.results import Results
+from labsreport.wording import (
+    fixed,
+    number,
+    p_value,
+    percent,
+)
 
 _ACROSS = 3
 _PANELS_A_FIGURE = 18

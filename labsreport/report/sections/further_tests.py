@@ -11,7 +11,6 @@ import pandas as pd
 from labsreport.analysis import Comparison
 from labsreport.analysis.comparing.verdicts import SIGNED_RANK
 from labsreport.errors import InsufficientData
-from labsreport.formats import counted, exact, fixed, p_value
 from labsreport.report.document import Block, Cite, Column, Figure, Section, Table, prose
 from labsreport.report.plots.axes import rows_height
 from labsreport.report.plots.comparing import plot_dominance, plot_kolmogorov_smirnov, plot_signed_ranks
@@ -19,6 +18,7 @@ from labsreport.report.results import Results
 from labsreport.report.sections import verdict_text
 from labsreport.report.sections.comparing import MOST_PAIRS
 from labsreport.report.sections.verdict_tables import MOST_SIZES
+from labsreport.wording import counted, exact, fixed, p_value
 
 LEAST_RANKED = 6  # on fewer instances, Wilcoxon's p cannot fall below 0.05
 PAIR = [Column("Solver", "first"), Column("Rival", "second")]

@@ -10,16 +10,6 @@ from labsreport import analysis
 from labsreport.analysis import GrowthDifference, GrowthRate, Model, Scaling
 from labsreport.analysis.model.growth import rate_of
 from labsreport.errors import InsufficientData
-from labsreport.formats import (
-    counted,
-    factor,
-    fixed,
-    goodness,
-    listing,
-    number,
-    p_value,
-    percent,
-)
 from labsreport.report.cells import (
     COUNT_MEANING,
     estimate_fields,
@@ -39,6 +29,16 @@ from labsreport.report.plots.description import draw_scaling
 from labsreport.report.plots.model import plot_trend
 from labsreport.report.results import Results
 from labsreport.report.sections.method import trend_statistic
+from labsreport.wording import (
+    counted,
+    factor,
+    fixed,
+    goodness,
+    listing,
+    number,
+    p_value,
+    percent,
+)
 
 _RATE_FORMS = ("polynomial", "exponential")
 _LEVEL = 0.05

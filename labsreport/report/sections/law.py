@@ -7,11 +7,11 @@ import pandas as pd
 from labsreport import analysis
 from labsreport.analysis import Law
 from labsreport.analysis.model.target_steps import Targets
-from labsreport.formats import counted, exact, fixed, number
 from labsreport.report.cells import estimate_column, estimate_fields, interval_column, size_column
 from labsreport.report.document import Block, Column, Figure, Math, Section, Table, Text
 from labsreport.report.plots.law import plot_law
 from labsreport.report.results import Results
+from labsreport.wording import counted, exact, fixed, number
 
 
 def law_section(results: Results) -> Section | None:

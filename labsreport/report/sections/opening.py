@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from labsreport.formats import exact, listing
 from labsreport.report.document import Block, Bullets, Figure, Section, Text, prose
 from labsreport.report.phrases import goal
 from labsreport.report.results import Results
+from labsreport.wording import exact, listing
 
 _ENDINGS = {"limit": "met a limit", "stuck": "ended without it", "error": "ended in error"}
 

@@ -9,13 +9,6 @@ from labsreport import analysis
 from labsreport.analysis import Model
 from labsreport.analysis.model.regressors import SOLUTION_COUNT
 from labsreport.errors import InputError, InsufficientData
-from labsreport.formats import (
-    duration,
-    interval,
-    listing,
-    number,
-    percent,
-)
 from labsreport.report.cells import (
     COUNT_COLUMN,
     COUNT_MEANING,
@@ -33,6 +26,13 @@ from labsreport.report.document import (
     Text,
 )
 from labsreport.report.results import PROBABILITY, Results
+from labsreport.wording import (
+    duration,
+    interval,
+    listing,
+    number,
+    percent,
+)
 
 _STEPS_AHEAD = 5
 _PLANNED_RUNS = 100

@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 
 from labsreport.analysis import Model, PlainModel
-from labsreport.formats import number, percent, span
 from labsreport.report.cells import size_column
 from labsreport.report.document import Column, Section, Table
 from labsreport.report.formulas import plain_formula, r_squared
 from labsreport.report.results import Results
+from labsreport.wording import number, percent, span
 
 # Herzog, Brest and Bošković, "The AS³D Approach and Low Autocorrelation Binary Sequence Problem":
 # equation 6, Table 1 (budgets at length 44) and Table 2 (rates), each as (predicted, empirical).

@@ -11,12 +11,6 @@ from labsreport.analysis import (
     GroupSamples,
 )
 from labsreport.errors import InsufficientData
-from labsreport.formats import (
-    counted,
-    exact,
-    number,
-    percent,
-)
 from labsreport.report.document import (
     Block,
     Column,
@@ -43,6 +37,12 @@ from labsreport.report.plots.quality import plot_classification, plot_fairness, 
 from labsreport.report.results import Results
 from labsreport.report.sections.description import QUANTILE_HEADINGS, box_figure, shown_rows
 from labsreport.report.sections.verdict_text import headline
+from labsreport.wording import (
+    counted,
+    exact,
+    number,
+    percent,
+)
 
 SOLVER = Column("Solver", "solver")
 NO_SPREAD = "every run ended with δ = 0"

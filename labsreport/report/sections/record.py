@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from labsreport.errors import abridged
-from labsreport.formats import counted, duration, exact, listing, size_ranges, span
 from labsreport.report.document import Block, Column, Section, Table, prose
 from labsreport.report.results import Results
 from labsreport.runs import Runs
+from labsreport.wording import counted, duration, exact, listing, size_ranges, span
 
 _MOST_LISTED = 8
 _STUDY_ITEMS = {

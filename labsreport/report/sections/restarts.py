@@ -8,11 +8,6 @@ import pandas as pd
 
 from labsreport import analysis
 from labsreport.errors import InsufficientData
-from labsreport.formats import (
-    counted,
-    number,
-    span,
-)
 from labsreport.report.document import (
     Block,
     Column,
@@ -24,6 +19,11 @@ from labsreport.report.document import (
 from labsreport.report.phrases import some
 from labsreport.report.plots.model import plot_restarts
 from labsreport.report.results import Results
+from labsreport.wording import (
+    counted,
+    number,
+    span,
+)
 
 _SIZES_TRIED = 5
 

@@ -8,13 +8,6 @@ import pandas as pd
 
 from labsreport import sequences
 from labsreport.errors import InsufficientData
-from labsreport.formats import (
-    MISSING,
-    counted,
-    exact,
-    fixed,
-    named_sizes,
-)
 from labsreport.report.document import (
     Column,
     Figure,
@@ -25,6 +18,13 @@ from labsreport.report.document import (
 )
 from labsreport.report.plots.sequences import plot_autocorrelation
 from labsreport.report.results import Results
+from labsreport.wording import (
+    MISSING,
+    counted,
+    exact,
+    fixed,
+    named_sizes,
+)
 
 _LONGEST_PRINTED = 1024
 _OBJECTIVES = {"psl": "PSL", "energy": "energy"}

@@ -11,7 +11,6 @@ from matplotlib.axes import Axes
 
 from labsreport import analysis
 from labsreport.analysis import SuccessProbability
-from labsreport.formats import listing, percent
 from labsreport.report.cells import estimate_column
 from labsreport.report.document import Column, Figure, Section, Table, prose
 from labsreport.report.phrases import (
@@ -33,6 +32,7 @@ from labsreport.report.plots.surface import (
     plot_timed_sqd,
 )
 from labsreport.report.results import Results
+from labsreport.wording import listing, percent
 
 MOST_PANELS = 12
 

@@ -5,12 +5,12 @@ from functools import partial
 import pandas as pd
 
 from labsreport.analysis import Sweep
-from labsreport.formats import counted, exact, listing, p_value
 from labsreport.report.cells import estimate_column, estimate_fields, interval_column
 from labsreport.report.document import Block, Column, Figure, Section, Table, prose
 from labsreport.report.phrases import EFFORT_NOUNS
 from labsreport.report.plots.sweep import plot_sweep
 from labsreport.report.results import Results
+from labsreport.wording import counted, exact, listing, p_value
 
 
 def sweep_section(results: Results) -> Section | None:

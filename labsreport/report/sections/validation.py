@@ -7,11 +7,6 @@ import pandas as pd
 
 from labsreport.analysis import SizeCheck, Validation
 from labsreport.errors import InsufficientData
-from labsreport.formats import (
-    number,
-    percent,
-    span,
-)
 from labsreport.report.cells import (
     difference,
     estimate_column,
@@ -29,6 +24,11 @@ from labsreport.report.document import (
 from labsreport.report.plots.model import plot_achieved, plot_backtest
 from labsreport.report.results import PROBABILITY, Results
 from labsreport.report.sections.method import trend_statistic
+from labsreport.wording import (
+    number,
+    percent,
+    span,
+)
 
 _PLAIN, _FULL = "AS³D", "Our model"
 _DASHES = " A dash marks what the failed runs leave unknown or out of reach."

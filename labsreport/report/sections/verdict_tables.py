@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import pandas as pd
 
 from labsreport.analysis import Comparison, Estimate, Outcome, Verdict
-from labsreport.formats import MISSING, fixed, interval, listing, number, p_value
 from labsreport.report.document import Column, Table
 from labsreport.report.sections.verdict_text import criterion
 from labsreport.runs.problem import Problem
+from labsreport.wording import MISSING, fixed, interval, listing, number, p_value
 
 MOST_SIZES = 40
 # A word for each outcome without a winner, and what the caption says of it.

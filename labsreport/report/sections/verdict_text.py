@@ -5,9 +5,9 @@ from dataclasses import astuple
 
 from labsreport.analysis import Comparison, Outcome, SpeedupKind, Verdict
 from labsreport.analysis.comparing.verdicts import SIGNED_RANK
-from labsreport.formats import counted, exact, fixed, listing, number, percent, size_ranges
 from labsreport.report.phrases import EFFORT_NOUNS, budget_range, gap_definition, p_equals, solved_count, some
 from labsreport.runs.problem import Problem
+from labsreport.wording import counted, exact, fixed, listing, number, percent, size_ranges
 
 MOST_NAMED = 4  # solvers whose ranks or dominance a sentence spells out
 _SPEEDUPS = {

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from labsreport.display import displayed
 from labsreport.errors import InputError
 from labsreport.runs.store.database import Store, explained
 from labsreport.runs.store.opening import is_blank, reading
@@ -17,6 +18,7 @@ _INTO_RUNS = f"INTO runs VALUES ({','.join('?' * (_SHARED + len(Row._fields)))})
 _Stored = tuple[Any, ...]
 
 
+@displayed
 @dataclass(frozen=True)
 class Merged:
     """What a merged store holds. `missing_runs` counts those of the shards that it has."""

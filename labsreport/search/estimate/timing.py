@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from labsreport.display import displayed
 from labsreport.errors import InputError, positive_number, whole_number
 from labsreport.search.estimate.pilots import Pilot, PilotRun, easier_tallies, tally
 from labsreport.search.estimate.posterior import LOG_MEANS, Floats, posterior
@@ -25,6 +26,7 @@ _WIDEST = 1e5  # the ratio of an interval's ends, beyond which only the lower on
 _FEWEST_FOR_START = 4  # successes, to tell a time that every run needs
 
 
+@displayed
 @dataclass(frozen=True, eq=False)
 class SolveTime:
     """Seconds on the clock until a search succeeds, if its target has a solution.

@@ -75,7 +75,7 @@ def test_five_percent_points_are_stephenss(name, critical):
 @pytest.mark.parametrize("censored", [0, 0.4])
 @each_family
 def test_p_values_are_uniform_when_the_family_is_true(name, censored):
-    p_values = [summary.fit(FAMILIES[name]).p_value for summary in summaries(name, 250, 30, censored)]
+    p_values = [summary.fit(FAMILIES[name]).p_value for summary in summaries(name, 500, 30, censored)]
     assert stats.kstest(p_values, "uniform").pvalue > 0.005
 
 

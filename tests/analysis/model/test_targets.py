@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import labsreport as lr
 from labsreport.analysis import fit_model, fit_size_model
 from labsreport.campaign import run_campaign
 from labsreport.errors import InputError
@@ -94,3 +95,11 @@ def test_steps_are_seen_in_a_plain_table(runs):
 def test_real_runs_of_the_walk_are_predicted_three_lengths_on():
     runs = run_campaign(range(29, 42), runs=60, solvers=["saw"], workers=1)
     assert fit_model(runs, range(29, 39)).validate(runs).typical_miss < 1.5
+
+
+@pytest.mark.parametrize("ask", [lr.fit_model, lr.growth_rate, lambda runs: lr.restart_advice(runs, 12)])
+def test_the_end_of_a_fixed_budget_is_no_success(ask):
+    sizes = np.repeat(range(10, 16), 12)
+    table = pd.DataFrame({"size": sizes, "evaluations": 1000 * sizes, "value": np.arange(len(sizes)) % 5})
+    with pytest.raises(lr.InsufficientData, match="no target"):
+        ask(lr.Runs(table))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labsreport.formats import duration, exact, fixed, interval, lowered, number, p_value, percent
+from labsreport.wording import duration, exact, fixed, interval, lowered, number, p_value, percent
 
 
 def read_back(text):
