@@ -71,7 +71,7 @@ TOPICS = (
 )
 SECTION_NAMES = (ANSWERS, *(topic.name for topic in TOPICS))
 # Of the first page: what a reader came for leads.
-_ANSWER_ORDER = ("sweep", "verdict", "benchmark", "planning", "validation", "growth")
+_ANSWER_ORDER = ("sweep", "verdict", "benchmark", "law", "planning", "validation", "growth")
 
 
 def write_sections(results: Results, wanted: Collection[str]) -> tuple[list[Section], list[Section]]:
@@ -86,7 +86,7 @@ def write_sections(results: Results, wanted: Collection[str]) -> tuple[list[Sect
                     written[topic] = section
             except InsufficientData as lack:
                 if topic.name in wanted:
-                    missing.setdefault(str(lack).split("; ")[0], []).append(topic.subject)
+                    missing.setdefault(str(lack).rsplit("; ", 1)[0], []).append(topic.subject)
 
     body, shown_first = [], None
     if ANSWERS in wanted:
@@ -94,6 +94,8 @@ def write_sections(results: Results, wanted: Collection[str]) -> tuple[list[Sect
         ranked = [written[topic] for topic in sorted(written, key=lambda topic: order.index(topic.name))]
         shown_first = next((section.key_figure for section in ranked if section.key_figure), None)
         no_budget = [reason for reason, subjects in missing.items() if "budgets" in subjects]
+        if any(topic.name == "law" for topic in written):  # it gives them
+            no_budget = []
         answers = [answer for section in ranked for answer in section.answers]
         body.append(opening.answers_section(results, answers, shown_first, no_budget))
     appendices: list[Section] = []

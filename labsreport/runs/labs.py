@@ -34,6 +34,13 @@ class Labs(Problem):
     def objective_name(self, objective: str) -> str:
         return "peak sidelobe level" if objective == "psl" else super().objective_name(objective)
 
+    def objective_meaning(self, objective: str) -> str:
+        how = "at the worst shift" if objective == "psl" else "over all shifts"
+        return (
+            f"The {self.objective_name(objective)} says how much a binary sequence resembles shifted copies "
+            f"of itself, {how}; lower is better."
+        )
+
     def size_facts(self, table: pd.DataFrame) -> pd.DataFrame:
         """The target, whether it is proved, and the number of optimal classes, for every published length.
 

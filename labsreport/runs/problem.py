@@ -50,6 +50,10 @@ class Problem:
     def objective_name(self, objective: str) -> str:
         return objective or "value"
 
+    def objective_meaning(self, objective: str) -> str:
+        """A sentence for a reader who meets the objective's name for the first time."""
+        return ""
+
     def size_facts(self, table: pd.DataFrame) -> pd.DataFrame:
         """What is known of each size, also of those not run, for the variant that `table` holds."""
         return pd.DataFrame(index=pd.Index([], int, name="size"))

@@ -1,16 +1,18 @@
 """The scaling diagram: measured effort against size, as a view of the trend engine."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from labsreport.analysis.description import GroupSamples, run_time_distribution
-from labsreport.analysis.groups import RunsOrGroups
+from labsreport.analysis.groups import Groups, RunsOrGroups
 from labsreport.analysis.model.regression import Observations
-from labsreport.analysis.model.target_steps import FEWEST_SIZES, SizeSet, size_set
+from labsreport.analysis.model.target_steps import FEWEST_SIZES, SizeSet, Targets
 from labsreport.analysis.model.trends import Trend, fit_trend
 from labsreport.analysis.sample import Estimate, Floats, Sample, Z
+from labsreport.errors import InsufficientData
 
 AXES = {"linear": "linear", "polynomial": "log-log", "exponential": "semilog"}  # on which each is straight
 FEWEST_SUCCESSES = 3  # a size with fewer is in the diagram by luck, and too low
@@ -41,7 +43,9 @@ class Scaling:
 def scaling_diagram(
     runs: RunsOrGroups, variable: str | None = None, train: Iterable[int] | None = None
 ) -> Scaling:
-    """Each solver's effort against size, with the trend fitted to the sizes in `train` (default all).
+    """Each solver's effort against size, with the trend fitted to the sizes in `train`.
+
+    By default those are all; if the target steps between sizes, those with that of the largest.
 
     The effort is the mean per success, or the median where a few long runs would decide the mean.
 
@@ -53,8 +57,10 @@ def scaling_diagram(
     >>> fit.name, round(fit.parameters["b"], 6)
     ('polynomial', 3.0)
     """
-    distributions = run_time_distribution(runs, variable)
-    wanted = None if train is None else size_set("train", train)
+    groups, wanted = Groups.of(runs, variable), set[int]()
+    distributions = run_time_distribution(groups)
+    with suppress(InsufficientData):  # no trend carries across a step, but the diagram shows it
+        wanted = set(Targets.of(groups).training_sizes(list(groups.sizes), train, None))
     solvers = {name: solver_scaling(distributions.of_solver(name), wanted) for name in distributions.solvers}
     return Scaling(solvers, distributions)
 

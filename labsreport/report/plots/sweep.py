@@ -11,12 +11,14 @@ from labsreport.wording import exact
 
 MOST_SIZES = 5
 MOST_TICKS = 8
+HEADROOM = 10
 
 
 def plot_sweep(sweep: Sweep, ax: Axes | None = None, problem: Problem = ANY_PROBLEM) -> Axes:
     """The effort per success, or the median δ, against the setting: a curve for each of up to five sizes."""
     data, values = sweep.distributions, list(sweep.values.values())
     sizes = evenly(sorted({size for _, size in data.samples}), MOST_SIZES)
+    drawn: list[float] = []
     with canvas(ax) as ax:
         for index, size in enumerate(sizes):
             samples = data.at_size(size)
@@ -32,10 +34,14 @@ def plot_sweep(sweep: Sweep, ax: Axes | None = None, problem: Problem = ANY_PROB
             ax.plot(at, value, label=f"{problem.size_symbol} = {size}" if size else "", **look)
             ax.vlines(at, low, high, look["color"], linewidth=0.6)
             unsolved = np.isnan(value) & (low > 0)
+            drawn += [*value[~np.isnan(value)], *low[unsolved]]
             ax.plot(
                 np.compress(unsolved, at), low[unsolved], "^", color=look["color"], markerfacecolor="white"
             )
         gap_axis(ax, "y", data.scale) if data.scale else effort_axis(ax, "y", data.variable)
+        if not data.scale and max(drawn, default=0) > 0:  # one wide interval would flatten every curve
+            ax.set_ylim(top=min(ax.get_ylim()[1], HEADROOM * max(drawn)))
+            ax.set_ylim(bottom=max(ax.get_ylim()[0], min(drawn) / HEADROOM))
         if values[0] > 0 and values[-1] >= 8 * values[0]:
             log_axis(ax, "x")
         ticks = evenly(values, MOST_TICKS)

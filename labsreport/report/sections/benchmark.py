@@ -57,9 +57,11 @@ def benchmark_section(results: Results) -> Section | None:
         )
         draw = partial(plot_pair_scatter, analysis.pair_scatter(groups, top.first, top.second))
         blocks.append(Figure("pair-scatter", caption, draw, 2.8))
-    # The sizes of a campaign are instances too, but nobody runs one to count them.
-    has_instances = groups.table["instance"].nunique() > 1
-    return Section("Instances solved", blocks, [solved_sentence(scores)] if has_instances else [])
+    if groups.table["instance"].nunique() > 1:
+        return Section("Instances solved", blocks, [solved_sentence(scores)])
+    # Nobody runs a campaign to count its sizes, so that is no answer for the first page.
+    blocks[0] = (results.say("Each {size} is one instance. "), text)
+    return Section("Instances solved", blocks)
 
 
 def solved_sentence(scores: Scores) -> str:

@@ -135,7 +135,7 @@ def _wilcoxon(results: Results) -> list[Block]:
         figure=figure,
         caveat=""
         if (shown["test"] == SIGNED_RANK).all()
-        else " The verdict rests on another test here, which suits these runs better.",
+        else " Where another test suits the runs better, the verdict rests on that one.",
     )
     return [text, figure, *tables]
 

@@ -48,6 +48,7 @@ _FAINT = 0.005  # the weight below which a form that bends is not listed
 def growth_section(results: Results) -> Section:
     train, forms = None, list[Block]()
     with suppress(InsufficientData):
+        train = results.split.train
         train, forms = results.model.train, _forms(results, results.model)
     scaling = analysis.scaling_diagram(results.groups, train=train)
     rates = {
@@ -56,7 +57,9 @@ def growth_section(results: Results) -> Section:
         if growth.trend
     }
     if not rates:
-        raise InsufficientData(f"it needs successes at three or more {results.problem.size_noun}s")
+        raise InsufficientData(
+            f"it needs successes at three or more {results.problem.size_noun}s, and no step in their target"
+        )
     featured = results.solver if results.solver in rates else next(iter(rates))
     trend = scaling.solvers[featured].trend
     assert trend is not None
@@ -232,7 +235,8 @@ def _rate_table(
         data["p_value"] = data["solver"].map({name: test.p_value for name, test in tests.items()})
         columns.append(Column(Math("p"), "p_value", p_value))
         tested = results.say(
-            " $p$ tests whether the {form} rate of the {statistic} is that of {featured}, {size} by {size}.",
+            " $p$ tests whether the {form} rate of the {statistic} is that of {featured}, {size} by {size}; "
+            "it is not adjusted for the number of tests.",
             form=featured.form,
             statistic=featured.statistic,
             featured=featured.solver,

@@ -83,7 +83,7 @@ def _check_table(results: Results, law: Law) -> Table:
 def _answer(results: Results, law: Law) -> Text:
     answer = results.say(
         "One formula gives the {effort}{of_solver} at every {size} and target that was run, typically within "
-        "a factor of {miss}.",
+        "a factor of {miss}, and with it a budget for any other.",
         miss=number(law.fitted_miss, 2),
     )
     if not law.typical_miss:

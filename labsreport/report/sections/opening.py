@@ -43,6 +43,8 @@ def _outcomes(results: Results) -> str:
         sentence = f"Of {len(runs):,} runs, {listing(clauses)}."
     if "success" not in counts:
         sentence = sentence.replace("without it", "short of the target")
+    if objective := runs.table["objective"].iloc[0]:
+        sentence = f"{sentence} {runs.problem.objective_meaning(objective)}".rstrip()
     if "evaluations" in (results.groups.variable, results.variable):
         sentence += " An evaluation is one candidate solution that the solver has examined."
     return sentence

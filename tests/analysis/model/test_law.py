@@ -137,3 +137,10 @@ def test_the_report_puts_all_targets_on_one_curve(tmp_path):
     checks = pd.read_csv(next(tmp_path.rglob("law-checks.csv")))
     assert checks["size"].tolist() == [80]
     assert 0.5 < checks["ratio"][0] < 2
+
+
+def test_no_rate_of_growth_is_fitted_across_a_step_in_the_target():
+    runs = lr.run_campaign([30, 32, 34, 50, 52, 54], runs=10, workers=1)
+    fitted = lr.analysis.scaling_diagram(runs).solvers["saw"].fitted
+    assert fitted == lr.growth_rate(runs).sizes == (50, 52, 54)
+    assert lr.analysis.scaling_diagram(runs, train=[32, 34, 50, 52]).solvers["saw"].trend is None
