@@ -1,6 +1,6 @@
 """`python -m labsreport` is the `labsreport` command."""
 
-from labsreport.cli import main
+from labsreport.cli import program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(program())

@@ -1,4 +1,7 @@
-"""Pure functions from runs to frozen results: no files, no plots, nothing about one problem."""
+"""Pure functions from runs to frozen results: no files, no plots, nothing about one problem.
+
+Modules reach `scipy.stats` through `scipy`, which loads it on first use: that takes half a second.
+"""
 
 from dataclasses import is_dataclass
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy import special, stats
+from scipy import special
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
@@ -191,7 +192,7 @@ class Sample:
         """
         if self.clusters is None:
             return 1.0
-        ranks = stats.rankdata(self.success_times()) - (len(self) + 1) / 2
+        ranks = scipy.stats.rankdata(self.success_times()) - (len(self) + 1) / 2
         totals = np.bincount(self.clusters, ranks)
         inflation = (
             len(totals) * totals.var(ddof=1) / (ranks @ ranks) if ranks.any() else len(self) / len(totals)

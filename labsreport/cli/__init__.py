@@ -1,6 +1,7 @@
 """The `labsreport` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import gc
 import io
 import re
 import sys
@@ -23,11 +24,20 @@ COMMANDS = {
     "export": "write runs as CSV, JSON or IOHprofiler logs",
 }
 _SIGNS = re.compile(r"-(?!-$)[-+1,\]]+")
+_OBJECTS_A_COLLECTION = 100_000
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see '{self.prog} --help'")
+
+
+def program() -> int:
+    """`main` in a process of its own, whose heap is mostly libraries that the collector need not search."""
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from labsreport.analysis.sample import Floats
 
@@ -25,14 +25,14 @@ class Friedman:
 
 def friedman(solvers: Sequence[str], scores: Floats) -> Friedman:
     """`scores` has a row an instance and a column a solver; lower is better."""
-    ranks = stats.rankdata(scores, axis=1)
+    ranks = scipy.stats.rankdata(scores, axis=1)
     instances, count = ranks.shape
     statistic, p = 0.0, 1.0
     if np.ptp(ranks, axis=1).any():
-        test = stats.friedmanchisquare(*ranks.T)
+        test = scipy.stats.friedmanchisquare(*ranks.T)
         statistic, p = float(test.statistic), float(test.pvalue)
         if instances < CHI_SQUARE_FROM:
-            permuted = stats.permutation_test(
+            permuted = scipy.stats.permutation_test(
                 list(ranks.T),
                 lambda *columns, axis: sum(column.sum(axis) ** 2 for column in columns),
                 permutation_type="samples",

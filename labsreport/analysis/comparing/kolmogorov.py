@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from labsreport.errors import InputError
 
@@ -44,7 +44,7 @@ def kolmogorov_smirnov(first: ArrayLike, second: ArrayLike) -> KolmogorovSmirnov
         p = _share_of_splits(tuple(ties.tolist()), m, widest)
     else:
         is_quick = m * n <= 1_000_000
-        p = float(stats.ks_2samp(codes[:m], codes[m:], method="exact" if is_quick else "asymp").pvalue)
+        p = float(scipy.stats.ks_2samp(codes[:m], codes[m:], method="exact" if is_quick else "asymp").pvalue)
     return KolmogorovSmirnov(widest / (m * n), float(values[np.abs(gaps).argmax()]), p)
 
 
@@ -56,7 +56,9 @@ def _share_of_splits(tied_counts: tuple[int, ...], m: int, widest: int) -> float
     """
     ties, total = np.array(tied_counts), sum(tied_counts)
     counts = np.concatenate([np.arange(tied + 1) for tied in ties])
-    tosses = np.split(stats.binom.pmf(counts, ties.repeat(ties + 1), m / total), (ties + 1).cumsum()[:-1])
+    tosses = np.split(
+        scipy.stats.binom.pmf(counts, ties.repeat(ties + 1), m / total), (ties + 1).cumsum()[:-1]
+    )
     narrow, wide = np.ones(1), np.zeros(1)  # by how many values the first sample has so far
     for seen, toss in zip(ties.cumsum(), tosses, strict=True):
         narrow, wide = np.convolve(narrow, toss)[: m + 1], np.convolve(wide, toss)[: m + 1]

@@ -9,8 +9,9 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import special, stats
+from scipy import special
 
 from labsreport.analysis.comparing.solver_runs import SolverRuns, running_total
 from labsreport.analysis.sample import Floats, Rows
@@ -132,7 +133,7 @@ def bounded(p: Floats, least_tail: Floats) -> Floats:
 def _exact_p(m: int, n: int, wins: int) -> float:
     """SciPy's exact p, on samples made up so that the first wins that many pairs."""
     first = np.clip(wins - n * np.arange(m), 0, n) - 0.5 + np.arange(m) / (2 * m)
-    return float(stats.mannwhitneyu(first, np.arange(n), method="exact").pvalue)
+    return float(scipy.stats.mannwhitneyu(first, np.arange(n), method="exact").pvalue)
 
 
 def _all_from(group: Floats, total: Floats, leaders: Floats) -> Floats:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy import special, stats
+from scipy import special
 
 from labsreport.errors import InputError
 
@@ -39,7 +40,7 @@ def wilcoxon(differences: ArrayLike) -> SignedRank:
     nonzero = values[values != 0]
     # 0.3 - 0.2 and 0.2 - 0.1 are a tie, though their last bits differ.
     mantissa, exponent = np.frexp(np.abs(nonzero))
-    ranks = stats.rankdata(np.ldexp(mantissa.round(10), exponent))
+    ranks = scipy.stats.rankdata(np.ldexp(mantissa.round(10), exponent))
     w_plus, w_minus = float(ranks[nonzero > 0].sum()), float(ranks[nonzero < 0].sum())
     exact = len(ranks) <= EXACT_UP_TO
     if exact:

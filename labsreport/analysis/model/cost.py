@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass, replace
 from functools import cache
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from labsreport.analysis.groups import Groups
 from labsreport.analysis.model.fitted import Model, fit_size_model
@@ -17,7 +17,7 @@ from labsreport.errors import InputError, InsufficientData, positive_number, who
 from labsreport.runs import Runs
 
 FEWEST_FOR_MEAN = 5  # finished runs at a size, before their own mean is preferred to the trend
-_PRIOR = stats.t(5)  # the shape of a prediction's error in the log
+_FREEDOM = 5  # of Student's t, the shape of a prediction's error in the log
 
 
 @dataclass(frozen=True)
@@ -149,9 +149,9 @@ def _updated(predicted: Estimate, own: Sample) -> Estimate:
     if not 0 < predicted.low < predicted.high < np.inf:
         return predicted
     centre, low, high = np.log(astuple(predicted))
-    t = np.linspace(-20, 20, 4001)
-    log_means = centre + t * np.where(t < 0, centre - low, high - centre) / _PRIOR.isf(TAIL)
+    prior, t = scipy.stats.t(_FREEDOM), np.linspace(-20, 20, 4001)
+    log_means = centre + t * np.where(t < 0, centre - low, high - centre) / prior.isf(TAIL)
     log_means = np.clip(log_means, -LOG_LARGEST / 2, LOG_LARGEST / 2)
-    belief = _PRIOR.logpdf(t) - own.successes * log_means - own.spent.sum() * np.exp(-log_means)
+    belief = prior.logpdf(t) - own.successes * log_means - own.spent.sum() * np.exp(-log_means)
     below = np.cumsum(np.exp(belief - belief.max()))
     return Estimate(*np.exp(np.interp([0.5, TAIL, 1 - TAIL], below / below[-1], log_means)).tolist())

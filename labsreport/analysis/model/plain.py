@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import optimize, stats
+from scipy import optimize
 
 from labsreport.analysis.distribution.size_summary import SizeSummary, summarise_sizes
 from labsreport.analysis.groups import RunsOrGroups
@@ -43,9 +43,10 @@ class PlainModel:
 def fit_plain(sizes: Sequence[SizeSummary]) -> PlainModel:
     """Least squares on log λ, over sizes with a success."""
     log_rates = np.log([(size if size.sample.spent.any() else size.solvable).rate.value for size in sizes])
-    line = stats.linregress([size.size for size in sizes], log_rates)
-    r_squared = line.rvalue**2 if np.ptp(log_rates) > 0 else 1.0
-    return PlainModel(float(np.exp(np.clip(line.intercept, -690, 690))), float(-line.slope), float(r_squared))
+    at = [size.size for size in sizes]
+    slope, intercept = np.polyfit(at, log_rates, 1)
+    r_squared = np.corrcoef(at, log_rates)[0, 1] ** 2 if np.ptp(log_rates) > 0 else 1.0
+    return PlainModel(float(np.exp(np.clip(intercept, -690, 690))), float(-slope), float(r_squared))
 
 
 @dataclass(frozen=True)

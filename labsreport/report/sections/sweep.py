@@ -61,7 +61,9 @@ def _answer(sweep: Sweep) -> str:
     )
     if sweep.edge:
         further = "below" if sweep.edge == "lowest" else "above"
-        answer += f" That is the {sweep.edge}, at the edge of the grid, so a better one may lie {further} it."
+        answer += (
+            f" The best is the {sweep.edge}, at the edge of the grid, so a better one may lie {further} it."
+        )
     return answer
 
 
