@@ -15,7 +15,7 @@ from labsreport.campaign.worker import Watch
 from labsreport.errors import InputError
 from labsreport.runs.store.plan import SolverRecord
 from labsreport.runs.store.schema import TRACE_FIELDS, TRACE_NUMBER, Row
-from labsreport.search.run import SLICE_SECONDS, make_searcher, result_of
+from labsreport.search.run import SLICE_SECONDS, check_result, make_searcher
 
 _STORED_TRACE = np.dtype([(name, TRACE_NUMBER) for name in TRACE_FIELDS])
 _SIGNS = bytes.maketrans(b"\x01\xff", b"+-")
@@ -47,24 +47,14 @@ class BuiltInRunner:
                 if watch.stop.is_set():
                     return
                 status = searcher.advance(min(SLICE_SECONDS, limit - cpu))
-            run = result_of(self.search, searcher, seed, status or "limit")
-            signs = run.sequence.astype(np.int8).tobytes().translate(_SIGNS).decode()
-            trace = run.trace.astype(_STORED_TRACE)
+            sequence, value = searcher.sequence(), progress.value
+            check_result(self.search, sequence, value)
+            signs = sequence.tobytes().translate(_SIGNS).decode()
+            trace = searcher.trace().astype(_STORED_TRACE)
             if cpu < wall:
                 trace["seconds"] *= cpu / wall
-            yield Row(
-                number,
-                seed,
-                run.status,
-                run.value,
-                run.evaluations,
-                cpu,
-                signs,
-                None,
-                trace.tobytes(),
-                wall,
-                cpu,
-            )
+            outcome = (status or "limit", value, progress.evaluations, cpu)
+            yield Row(number, seed, *outcome, signs, None, trace.tobytes(), wall, cpu)
 
     def _check_version(self) -> None:
         version = str(search.solver_version(self.solver.program))

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from calibration.designs import HARD, PLAIN
 from calibration.real_runs import calibrate_on
 from calibration.study import Outcome, calibrate
+from calibration.unfinished import calibrate_unfinished
 from labsreport import run_campaign
 
 NAMES = [
@@ -42,3 +44,10 @@ def test_real_runs_of_the_walk():
     assert found.coverage >= 0.85
     assert 0.9 <= found.assured <= 0.99
     assert found.width < 2.5
+
+
+def test_runs_under_way_take_the_bias_out_of_an_unfinished_campaign():
+    naive, median, mean, holds = calibrate_unfinished(stats.lognorm(1.5), 16, 150)
+    assert naive < 0.7
+    assert (median, mean) == pytest.approx((1, 1), abs=0.08)
+    assert holds >= 0.87

@@ -21,7 +21,7 @@ from labsreport.runs.store.plan import Campaign, Plan, Series
 from labsreport.runs.store.record import notes_on, record_of
 from labsreport.runs.store.schema import IS_FINISHED, TRACE_FIELDS, TRACE_NUMBER
 
-_CHUNK = 10_000  # rows that are Python objects at one time
+_CHUNK = 500  # rows that are Python objects at one time; more would set off the garbage collector
 _POINT_BYTES = len(TRACE_FIELDS) * TRACE_NUMBER.itemsize
 _TEXT = pd.Series([""]).dtype  # as this version of pandas holds it
 _NUMBERS = {
