@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from labsreport.analysis.quality.gaps import Gaps, Progress, progress_of, qualit
 from labsreport.analysis.sample import Floats, Rows, Sample
 from labsreport.errors import InputError, InsufficientData, abridged
 from labsreport.runs import Runs, require_runs
+from labsreport.runs.problem import TargetFacts
 
 GroupKey = tuple[str, int]  # a solver and a size
 RunsOrGroups: TypeAlias = "Runs | Groups"
@@ -163,6 +164,14 @@ class Groups:
                 "the runs have no target, so none counts as a success; give --target VALUE or --target best "
                 "(in Python, target=)"
             )
+
+    def target_facts(self, size: int, target: float) -> TargetFacts | None:
+        """What the problem says of a target, for the solver and the variant of the first run."""
+        return self.runs.problem.target_facts(self._variant, size, target)
+
+    @cached_property
+    def _variant(self) -> dict[str, Any]:
+        return {str(column): value for column, value in self.table.iloc[0].dropna().items()}
 
     def choose_size(self, size: int | None = None) -> int:
         """`size`, checked. By default the largest that most solvers ran and half of them mostly solved."""

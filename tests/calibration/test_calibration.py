@@ -22,7 +22,7 @@ NAMES = [
 
 @pytest.mark.parametrize("design", [each for each in HARD if each.name in NAMES], ids=lambda each: each.name)
 def test_hard_designs(design):
-    found = calibrate(design, 4)
+    found = calibrate(design, 12)
     assert found.coverage >= 0.75
     assert 0.9 <= found.assured <= 0.995
     assert found.width < 3

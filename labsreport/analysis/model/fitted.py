@@ -101,10 +101,7 @@ class Model(Predictor):
         targets, is_refused = source.targets, bool(source.targets.refusal(self.train, size))
         if target is None:
             return is_refused and targets.are_best_known(self.train) and has_law(source.groups)
-        own = targets.level(self.train)
-        if own is None:
-            known = targets.best_known if targets.are_best_known(self.train) else {}
-            own = targets.run_to.get(size, known.get(size, targets.only))
+        own = targets.at(self.train, size)
         if target != own or not has_law(source.groups):
             return target != own
         return is_refused or (source.asked is None and len(self.train) < len(source.summaries))

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -59,7 +58,7 @@ class Law:
     """
 
     def __init__(self, groups: Groups, train: Iterable[int] | None = None) -> None:
-        self._runs, self._variant = groups.runs, _variant(groups)
+        self._groups = groups
         self.solver, self.variable = groups.solvers[0], groups.variable
         wanted = groups.sizes if train is None else size_set("train", train)
         if not has_law(groups):
@@ -129,7 +128,7 @@ class Law:
     def choose_target(self, size: int, target: float | None) -> float:
         """`target`, checked, or else the best known at this size."""
         if target is None:
-            target = self._runs.sizes.get("target", pd.Series()).dropna().get(size)
+            target = self._groups.runs.sizes.get("target", pd.Series()).dropna().get(size)
             if target is None:
                 raise InsufficientData(f"no best value is known at size {size}; give the target there")
         if isinstance(target, bool) or not isinstance(target, Real) or not math.isfinite(target):
@@ -187,7 +186,7 @@ class Law:
         return _typical_factor(np.array(ratios)) if ratios else None
 
     def _facts(self, size: int, target: float) -> TargetFacts:
-        facts = self._runs.problem.target_facts(self._variant, size, target)
+        facts = self._groups.target_facts(size, target)
         assert facts is not None  # checked when the law was fitted
         return facts
 
@@ -225,11 +224,7 @@ def _typical_factor(ratios: Floats) -> float:
 
 def has_law(groups: Groups) -> bool:
     """Whether the problem of these runs says how rare each target is."""
-    return groups.runs.problem.target_facts(_variant(groups), groups.sizes[-1], 0) is not None
-
-
-def _variant(groups: Groups) -> dict[str, Any]:
-    return {str(column): value for column, value in groups.table.iloc[0].dropna().items()}
+    return groups.target_facts(groups.sizes[-1], 0) is not None
 
 
 def fit_law(

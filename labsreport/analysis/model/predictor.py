@@ -122,17 +122,25 @@ class Predictor:
         )
 
     def _one_run(self, size: int, given: Mapping[str, float]) -> Forecast:
-        trend, row = self._trend_and_row(size, given)
+        trend, (regressors, own_variance) = self._trend_and_row(size, given)
+        if not trend.regressors:
+            own_variance = max(self._least_scatter(size) ** 2 - trend.chosen.scatter**2, 0)
         plateau = self._plateau.at(size) if self._plateau else Estimate(1.0, 1.0, 1.0)
         return Forecast(
             size=size,
             statistic=trend.statistic,
-            trend=trend.predict(size, *row),
+            trend=trend.predict(size, regressors, own_variance),
             freedom=trend.freedom,
             offsets=self.distribution.offsets(size),
             plateau=replace(plateau, low=plateau.low * (1 - min(DOUBT * self._may_be_endless, 1))),
             stuck_cost=self._plateau.stuck_cost if self._plateau else 0.0,
         )
+
+    def _least_scatter(self, size: int) -> float:
+        """A target with few solutions can be far off the trend, however close the training sizes are."""
+        target = self._source.targets.at(self.train, size)
+        facts = None if target is None else self._source.groups.target_facts(size, target)
+        return facts.scatter if facts else 0.0
 
     @cached_property
     def _cutoff_level(self) -> float | None:

@@ -72,6 +72,13 @@ class Targets:
         """The one target that a model of these sizes is tied to, if it is tied to one."""
         return self.run_to.get(train[-1]) if self.stepped else None
 
+    def at(self, train: tuple[int, ...], size: int) -> float | None:
+        """The target that a model of these sizes speaks of at `size`, if that is known."""
+        if (level := self.level(train)) is not None:
+            return level
+        known = self.best_known if self.are_best_known(train) else {}
+        return self.run_to.get(size, known.get(size, self.only))
+
     def alike(self, train: tuple[int, ...], size: int) -> bool:
         """Whether the runs at `size` are on the same problem as those at the training sizes."""
         level = self.level(train)

@@ -13,8 +13,10 @@ NEGLIGIBLE = 1e-3  # weight, as a share of the greatest
 PLAUSIBLE = 0.05  # the weight from which the data do not rule out a form
 START_UP_ODDS = 60  # by which runs that show a start-up time favour the forms with a constant
 # In the log, the bend of which half is in doubt; and the error, as a share of that. They were chosen on
-# ESA's Lingeling runs, whose bend looks like 6 from the smallest 30% of the sizes, and comes to 1.5.
-DOUBTFUL_BEND, DOUBT_ERROR = 4.0, 0.75
+# the simulated bends of docs/model.md and on ESA's Lingeling runs, whose bend looks like 6 from the
+# smallest 30% of the sizes, and comes to 1.5.
+DOUBTFUL_BEND, DOUBT_ERROR = 5.0, 1.1
+BEND_INFLATION = 1.6  # of the variance of an extrapolation, which linearising a form that bends understates
 FEWEST_TO_BEND = 5  # sizes, beyond one for each regressor
 NO_REGRESSORS = np.empty(0)
 
@@ -133,7 +135,10 @@ class Trend:
         straight form beyond the training sizes, the less of that is believed (a damped trend).
         """
         centre, variance = fit.predict(size, regressors)
-        if size <= self.largest or not fit.bends or FORMS[fit.name].has_constant:
+        if size <= self.largest or not fit.bends:
+            return centre, variance
+        variance *= BEND_INFLATION
+        if FORMS[fit.name].has_constant:
             return centre, variance
         straight = next(each for each in self.candidates if FORMS[each.name].is_straight)
         here, at_end = (

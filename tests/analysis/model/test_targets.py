@@ -103,3 +103,10 @@ def test_the_end_of_a_fixed_budget_is_no_success(ask):
     table = pd.DataFrame({"size": sizes, "evaluations": 1000 * sizes, "value": np.arange(len(sizes)) % 5})
     with pytest.raises(lr.InsufficientData, match="no target"):
         ask(lr.Runs(table))
+
+
+def test_a_lone_optimal_energy_may_be_far_off_the_trend():
+    """Length 41 takes 2e8 evaluations (400 runs), ten times what the lengths below suggest."""
+    model = lr.fit_model(run_campaign(range(29, 37), runs=20, objective="energy", workers=1))
+    mean = model.typical(41)
+    assert mean.value < 1e8 and mean.high > 2e8
