@@ -120,8 +120,7 @@ labs_status labs_begin(labs_search *search, uint64_t seed, double seconds) {
 labs_status labs_advance(labs_search *search, double seconds) {
     labs_progress *progress = &search->progress;
     if (!running(search)) return progress->status;
-    /* About 0.1 ms between looks at the clock, or one step if that takes longer. */
-    int work = 1 + 65536 / search->options.length;
+    int work = 1 + ELEMENTS_A_LOOK / search->options.length;
     bool limit_hit;
     double until = progress->seconds + seconds, limit = search->options.max_seconds;
     search->resumed_at = now() - progress->seconds;

@@ -11,10 +11,16 @@
 #include "tuning.h"
 #include "visited.h"
 
+/* These three macros, and the two of kernel/vectors.h, are the only ones that outlive their header. */
+#ifdef LABS_CHECK
+#define INLINE static inline /* under sanitizers, forced inlining takes six times as long to compile */
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define OUTLINED static __attribute__((noinline))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
-#define NO_LIMIT (INT64_MAX / 2) /* on evaluations; a step cannot overflow it */
+
+static const int64_t NO_LIMIT = INT64_MAX / 2; /* on evaluations; a step cannot overflow it */
 
 enum {
     WIDEST_VECTOR = 64, /* bytes */
@@ -117,7 +123,7 @@ const labs_solver *labs_solver_named(const char *name);
 
 /* The solver's start, held to the prefix and the symmetry. */
 int labs_next_start(labs_search *search);
-INLINE int labs_short_walk_steps(int length) { return 32 + length / 40; }
+INLINE int labs_short_walk_steps(int length) { return SHORT_WALK_STEPS + length / SHORT_WALK_SHARE; }
 int labs_walk_start(labs_search *search);
 int labs_tuned_start(labs_search *search);
 int labs_polish_start(labs_search *search);

@@ -49,7 +49,7 @@ static void memetic_start(labs_search *search) {
     random_start(search);
     if (search->walks < population) return;
     const int8_t *mother = tournament_winner(search);
-    const int8_t *father = random_below(search, 10) ? tournament_winner(search) : mother;
+    const int8_t *father = random_below(search, CHILDREN_A_CLONE) ? tournament_winner(search) : mother;
     for (int i = 0; i < length; i++) {
         int8_t gene = search->start[i] > 0 ? mother[i] : father[i];
         search->start[i] = (int8_t)(random_below(search, length) ? gene : -gene);
@@ -79,10 +79,13 @@ static int random_around(labs_search *search, int centre, int spread) {
 static void legendre_start(labs_search *search) {
     int length = search->options.length, skew = search->options.skew;
     bool by_energy = search->options.objective == LABS_ENERGY;
-    /* The PSL is best with hardly any extension. Look further from the best shape as starts get used up. */
-    int extension = by_energy ? length * 55 / 1000 : smaller(length * 15 / 1000, 40);
-    int near = by_energy ? length / 250 : smaller(length / 80, 30 + length / 400);
-    int spread = smaller(near + square_root(4 * search->legendre_walks), length / 8);
+    int extension = by_energy ? length * ENERGY_EXTENSION_PER_MILLE / 1000
+                              : smaller(length * PSL_EXTENSION_PER_MILLE / 1000, LONGEST_PSL_EXTENSION);
+    int near = by_energy
+                   ? length / ENERGY_SPREAD_SHARE
+                   : smaller(length / PSL_SPREAD_SHARE, LONG_PSL_SPREAD + length / LONG_PSL_SPREAD_SHARE);
+    /* Look further from the best shape as starts get used up. */
+    int spread = smaller(near + square_root(4 * search->legendre_walks), length / WIDEST_SPREAD_SHARE);
     int prime = random_around(search, length - extension, spread) >> skew;
     while (!is_odd_prime(prime) || (skew && prime % 4 != 1)) prime++;
 
@@ -144,8 +147,9 @@ static int64_t luby(int64_t index) {
 static bool legendre_is_due(const labs_search *search) {
     int64_t length = search->options.length;
     bool is_long = search->solver->engine == SCREEN_ENGINE || length >= MOSTLY_LEGENDRE_LENGTH;
-    int64_t share = is_long ? 16 * search->random_work : search->random_work / LEGENDRE_SHARE;
-    return length >= 100 && search->legendre_work < length * length / 4 + share;
+    int64_t share =
+        is_long ? LONG_LEGENDRE_WEIGHT * search->random_work : search->random_work / LEGENDRE_SHARE;
+    return length >= LEGENDRE_FROM && search->legendre_work < length * length / 4 + share;
 }
 
 /* Few sequences of a short length lean towards a chirp, so the share of chirps grows with the length. */
@@ -159,8 +163,8 @@ static bool chirp_is_due(labs_search *search) {
 static int tuned_start(labs_search *search, int most_steps) {
     const labs_options *o = &search->options;
     /* Go back to the best so far if the user asked to improve a sequence, or if walks are few and costly. */
-    bool persists =
-        o->given_length == o->length || (search->solver->engine == SCREEN_ENGINE && o->length >= 8000);
+    bool persists = o->given_length == o->length ||
+                    (search->solver->engine == SCREEN_ENGINE && o->length >= PERSISTENT_FROM);
     bool revisit = persists && search->walks % 2;
     if (!revisit && !legendre_is_due(search)) {
         bool is_chirp = chirp_is_due(search);
@@ -175,7 +179,7 @@ static int tuned_start(labs_search *search, int most_steps) {
     constrain(search);
     int doublings = 64 - __builtin_clzll((uint64_t)++search->legendre_walks);
     /* A few flips, so that no walk is repeated for ever. */
-    kick(search, revisit + random_below(search, 1 + doublings / 5));
+    kick(search, revisit + random_below(search, 1 + doublings / DOUBLINGS_A_KICK));
     int steps = smaller(luby(search->legendre_walks) * labs_short_walk_steps(o->length), most_steps);
     search->legendre_work += steps + o->length / (search->solver->engine == SCREEN_ENGINE ? 64 : 2);
     return steps;

@@ -5,7 +5,6 @@
  * so vectors of every width round alike and every kernel gives the same bits. */
 
 enum { BLOCK = 16, FLOAT_LANES = VECTOR_BYTES / sizeof(float) };
-#define FLOATS(address) AT(floats, address)
 
 typedef struct {
     float re, im;
@@ -23,31 +22,32 @@ static void fill_roots(root *roots, int node, double re, double im, int nodes) {
 
 INLINE void split(float *re, float *im, int half, root w) {
     for (int i = 0; i < half; i += FLOAT_LANES) {
-        floats high_re = FLOATS(re + half + i), high_im = FLOATS(im + half + i);
+        floats high_re = AT(floats, re + half + i), high_im = AT(floats, im + half + i);
         floats turned_re = high_re * w.re - high_im * w.im, turned_im = high_re * w.im + high_im * w.re;
-        floats low_re = FLOATS(re + i), low_im = FLOATS(im + i);
-        FLOATS(re + i) = low_re + turned_re, FLOATS(re + half + i) = low_re - turned_re;
-        FLOATS(im + i) = low_im + turned_im, FLOATS(im + half + i) = low_im - turned_im;
+        floats low_re = AT(floats, re + i), low_im = AT(floats, im + i);
+        AT(floats, re + i) = low_re + turned_re, AT(floats, re + half + i) = low_re - turned_re;
+        AT(floats, im + i) = low_im + turned_im, AT(floats, im + half + i) = low_im - turned_im;
     }
 }
 
 /* The inverse of split, times two. */
 INLINE void join(float *re, float *im, int half, root w) {
     for (int i = 0; i < half; i += FLOAT_LANES) {
-        floats low_re = FLOATS(re + i), low_im = FLOATS(im + i);
-        floats high_re = FLOATS(re + half + i), high_im = FLOATS(im + half + i);
+        floats low_re = AT(floats, re + i), low_im = AT(floats, im + i);
+        floats high_re = AT(floats, re + half + i), high_im = AT(floats, im + half + i);
         floats gap_re = low_re - high_re, gap_im = low_im - high_im;
-        FLOATS(re + i) = low_re + high_re, FLOATS(re + half + i) = gap_re * w.re + gap_im * w.im;
-        FLOATS(im + i) = low_im + high_im, FLOATS(im + half + i) = gap_im * w.re - gap_re * w.im;
+        AT(floats, re + i) = low_re + high_re, AT(floats, re + half + i) = gap_re * w.re + gap_im * w.im;
+        AT(floats, im + i) = low_im + high_im, AT(floats, im + half + i) = gap_im * w.re - gap_re * w.im;
     }
 }
 
 /* Lay out w*a before a, so that a times x^t modulo x^BLOCK - w is a load t places back. */
 INLINE void unroll_block(const float *re, const float *im, root w, float wrapped[2][2 * BLOCK]) {
     for (int i = 0; i < BLOCK; i += FLOAT_LANES) {
-        FLOATS(wrapped[0] + i) = FLOATS(re + i) * w.re - FLOATS(im + i) * w.im;
-        FLOATS(wrapped[1] + i) = FLOATS(re + i) * w.im + FLOATS(im + i) * w.re;
-        FLOATS(wrapped[0] + BLOCK + i) = FLOATS(re + i), FLOATS(wrapped[1] + BLOCK + i) = FLOATS(im + i);
+        AT(floats, wrapped[0] + i) = AT(floats, re + i) * w.re - AT(floats, im + i) * w.im;
+        AT(floats, wrapped[1] + i) = AT(floats, re + i) * w.im + AT(floats, im + i) * w.re;
+        AT(floats, wrapped[0] + BLOCK + i) = AT(floats, re + i),
+                                        AT(floats, wrapped[1] + BLOCK + i) = AT(floats, im + i);
     }
 }
 
@@ -56,11 +56,12 @@ INLINE void multiply_block(float *re, float *im, float wrapped[2][2 * BLOCK], co
     for (int i = 0; i < BLOCK; i += FLOAT_LANES) {
         floats sum_re = {0}, sum_im = {0};
         for (int t = 0; t < BLOCK; t++) {
-            floats a_re = FLOATS(wrapped[0] + BLOCK + i - t), a_im = FLOATS(wrapped[1] + BLOCK + i - t);
+            floats a_re = AT(floats, wrapped[0] + BLOCK + i - t),
+                   a_im = AT(floats, wrapped[1] + BLOCK + i - t);
             sum_re += a_re * by_re[t] - a_im * by_im[t];
             sum_im += a_re * by_im[t] + a_im * by_re[t];
         }
-        FLOATS(re + i) = sum_re, FLOATS(im + i) = sum_im;
+        AT(floats, re + i) = sum_re, AT(floats, im + i) = sum_im;
     }
 }
 

@@ -1,9 +1,6 @@
 /* The engine for the PSL of long sequences. It steers by the sum of a high power of the sidelobes.
  * One convolution estimates every flip's change in that cost; only the most promising are scored exactly. */
 
-enum { CANDIDATES = 8, STEPS_A_SCREEN = 2 };
-#define SHORTS_AT(address) AT(i16s, address)
-
 typedef struct {
     int16_t *s, *mirror;             /* mirror[-i] = s[i] */
     int16_t *c;                      /* c[k] = C_{k+1} */
@@ -61,14 +58,14 @@ INLINE u16s cost_of(i16s magnitudes, uint16_t unit, int exponent) {
 INLINE uint16_t cost_unit(const screen *w) { return (uint16_t)(UINT16_MAX / (w->peak + 8)); }
 
 INLINE i16s sidelobes_after_flip(const screen *w, int p, int k) {
-    return SHORTS_AT(w->c + k) -
-           (int16_t)(2 * w->s[p]) * (SHORTS_AT(w->s + p + 1 + k) + SHORTS_AT(w->mirror - p + 1 + k));
+    return AT(i16s, w->c + k) -
+           (int16_t)(2 * w->s[p]) * (AT(i16s, w->s + p + 1 + k) + AT(i16s, w->mirror - p + 1 + k));
 }
 
 static void flip_screen(screen *w, int p) {
     const screen before = {.s = w->s, .mirror = w->mirror, .c = w->c};
     for (int k = 0, span = w->span; k < span; k += SHORTS)
-        SHORTS_AT(before.c + k) = sidelobes_after_flip(&before, p, k);
+        AT(i16s, before.c + k) = sidelobes_after_flip(&before, p, k);
     w->s[p] = w->mirror[-p] = (int16_t)-w->s[p];
 }
 
@@ -93,7 +90,7 @@ INLINE void estimate_flips(screen *w, int length, int exponent) {
     uint16_t unit = cost_unit(w);
     uint16_t *restrict below = w->below, *restrict level = w->level, *restrict above = w->above;
     for (int k = 0; k < w->span; k += SHORTS) {
-        i16s c = SHORTS_AT(w->c + k);
+        i16s c = AT(i16s, w->c + k);
         AT(u16s, below + k) = cost_of(abs16(c - 3), unit, exponent);
         AT(u16s, level + k) = cost_of(abs16(c), unit, exponent);
         AT(u16s, above + k) = cost_of(abs16(c + 3), unit, exponent);
@@ -133,7 +130,8 @@ static void shortlist(labs_search *search) {
     int first = search->options.prefix_length, end = first + search->moves, count = 0;
     float worst = __builtin_inff();
     for (int from = first; from < end; from += FLOAT_LANES)
-        for (uint64_t bits = greater32((i32s){0}, FLOATS(estimates + from) < worst); bits; bits &= bits - 1) {
+        for (uint64_t bits = greater32((i32s){0}, AT(floats, estimates + from) < worst); bits;
+             bits &= bits - 1) {
             int p = from + __builtin_ctzll(bits);
             if (p >= end || estimates[p] >= worst || search->barred_until[p] > search->step) continue;
             if (*visited_slot(&search->visited, hash_after_flip(search, p))) continue;
@@ -193,7 +191,9 @@ INLINE bool screen_step_with(labs_search *search, int exponent, int tenure) {
  * once, lowers the many high sidelobes; then a steep one shaves the few highest. */
 static bool screen_step(labs_search *search) {
     int length = search->options.length, cycle = labs_short_walk_steps(length);
-    if (length < SHORTEST_PHASED_LENGTH) return screen_step_with(search, length < 700 ? 6 : 8, 0);
+    if (length < SHORTEST_PHASED_LENGTH)
+        return screen_step_with(search, length < SHORTEST_GENTLE_LENGTH ? SHORT_EXPONENT : GENTLE_EXPONENT,
+                                0);
     bool is_gentle = search->step % cycle < cycle * GENTLE_PERCENT / 100;
     return screen_step_with(search, is_gentle ? GENTLE_EXPONENT : STEEP_EXPONENT,
                             is_gentle ? GENTLE_TENURE : 0);

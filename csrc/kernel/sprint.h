@@ -43,7 +43,6 @@ INLINE i8s splat8(int value) { return (i8s){0} + (int8_t)value; }
 /* `even` in the even lanes, and `odd` in the others. */
 INLINE i8s alternate8(int even, int odd) { return (i8s)((u16s){0} + (uint16_t)((even & 0xFF) | odd * 256)); }
 
-/* Above this energy, sums are too often too large for a byte. */
 INLINE int highest_sprint_energy(int length) {
     return SPRINT_ENERGY_FLOOR + length * length / SPRINT_ENERGY_SHARE;
 }

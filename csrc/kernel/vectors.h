@@ -13,6 +13,7 @@ VECTOR_OF(uint32_t, u32s);
 VECTOR_OF(int64_t, i64s);
 VECTOR_OF(uint64_t, u64s);
 VECTOR_OF(float, floats);
+#undef VECTOR_OF
 
 /* The vector of `type` that begins at `address`, to read or to assign. */
 #define AT(type, address) (*(type *)(address))
