@@ -11,9 +11,12 @@
 enum {
     /* Lags that sieve the flips for a better PSL. Each leaves about a third, so together they leave none. */
     SIEVE_LAGS = 8,
-    /* 2, 8, 32: 4.4, 3.3, 3.1 ms at lengths 41 to 62. */
-    STEPS_A_TEST = 8,
-    /* Of the length. 3, 8, no handicap: 3.4, 3.0, 3.5 ms at those lengths. */
+    /* 8, 24, 64: 9.0, 7.7, 7.4 ms at lengths 44 to 85. */
+    SHORT_STEPS_A_TEST = 32,
+    /* 2, 4, 8: 4.8, 4.4, 6.0 ms at lengths 109 to 247. */
+    LONG_STEPS_A_TEST = 4,
+    LONGEST_SELDOM_TESTED = 112,
+    /* Of the length. 3, 8, no handicap: 3.4, 3.0, 3.5 ms at lengths 41 to 62. */
     SLIDE_HANDICAP_SHARE = 8,
     /* Barring two moves spares a skew walk some looks at the visited set. The gain is within the noise. */
     FEWEST_MOVES_TO_BAR_TWO = 16,
@@ -23,6 +26,9 @@ enum {
     /* Above the floor plus this share of the squared length, sums are too often too large for a byte. */
     SPRINT_ENERGY_FLOOR = 4000,
     SPRINT_ENERGY_SHARE = 8,
+    /* Up to so many moves, a sprint is a tenth to a third quicker with AVX2 than with AVX-512. */
+    MOST_NARROW_SKEW_MOVES = 64,
+    MOST_NARROW_SLIDE_MOVES = 160,
     /* Over the length, the steps between two looks at the clock: about 0.1 ms. */
     ELEMENTS_A_LOOK = 65536,
     /* Of `memetic`, whose crossover has a probability of 0.9. */

@@ -4,7 +4,6 @@ import numpy as np
 
 MASK = 2**64 - 1
 MAX_DRIFT = 64
-STEPS_A_TEST = 8
 
 
 def splitmix(state):
@@ -78,7 +77,7 @@ class ReferenceWalk:
         sidelobes = np.correlate(sequence, sequence, "full")[self.length :]
         overshoot = 2 * np.maximum(np.abs(sidelobes) - self.trace[-1][1] + 1, 0).sum()
         is_low = overshoot <= self.gate // 256
-        self.gate += 16 - 16 * STEPS_A_TEST * is_low
+        self.gate += 16 - 16 * (32 if len(sequence) <= 112 else 4) * is_low
         return is_low or overshoot <= 4
 
     def walk(self):

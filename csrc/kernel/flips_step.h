@@ -30,7 +30,7 @@ INLINE bool SIZED(settle)(labs_search *search, int64_t score, labs_solver solver
     } else {
         if (solver.slides) {
             bool is_worth_it = is_worth_testing(w->gate, w->overshoot);
-            w->gate = next_gate(w->gate, w->overshoot);
+            w->gate = next_gate(w->gate, w->overshoot, search->options.length);
             if (!is_worth_it) return false;
         }
         SIZED(test_flips)(search, skew);

@@ -13,6 +13,7 @@ INLINE bool is_worth_testing(int gate, int overshoot) {
     return is_below_gate(gate, overshoot) || overshoot <= ONE_FLIP_OVERSHOOT;
 }
 
-INLINE int next_gate(int gate, int overshoot) {
-    return gate + GATE_RISE - is_below_gate(gate, overshoot) * STEPS_A_TEST * GATE_RISE;
+INLINE int next_gate(int gate, int overshoot, int length) {
+    int steps_a_test = length <= LONGEST_SELDOM_TESTED ? SHORT_STEPS_A_TEST : LONG_STEPS_A_TEST;
+    return gate + GATE_RISE - is_below_gate(gate, overshoot) * steps_a_test * GATE_RISE;
 }

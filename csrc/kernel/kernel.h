@@ -48,6 +48,10 @@ static const labs_engine *engine_for(const labs_search *search) {
     if (search->solver->engine == EXACT_ENGINE) return &exact_engine;
     if (search->solver->engine == PORTFOLIO_ENGINE) return &labs_portfolio_engine;
     if (search->solver->engine == SCREEN_ENGINE) return &screen_engine;
+#if VECTOR_BYTES == 64 && !defined(LABS_CHECK)
+    int most_narrow = search->options.skew ? MOST_NARROW_SKEW_MOVES : MOST_NARROW_SLIDE_MOVES;
+    if (sprint_for(search) && search->moves <= most_narrow) return labs_avx2_kernel.engine_for(search);
+#endif
     return fits_16_bits(search) ? &flips_engine_16 : &flips_engine_32;
 }
 

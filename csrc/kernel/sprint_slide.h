@@ -127,7 +127,7 @@ INLINE int run_slide_sprint(labs_search *search, int steps, bool by_psl) {
         const bool is_tested = !by_psl || is_worth_testing(gate, overshoot);
         if (by_psl && is_tested && some_neighbour_is_better(&x, run.span)) break;
         if (!try_slide_step(search, &run, &x, by_psl)) break;
-        if (by_psl) gate = next_gate(gate, overshoot);
+        if (by_psl) gate = next_gate(gate, overshoot, (int)x.length);
         tests += was_tested = is_tested;
     }
     slide_from_bytes(search, x, run.scores);

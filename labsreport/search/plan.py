@@ -101,7 +101,7 @@ def _screen_can_take(prefix: str, start: str | None) -> bool:
     return len(given) <= _core.MAX_SCREEN_PEAK or psl(elements_of(given)) <= _core.MAX_SCREEN_PEAK
 
 
-def _settings(solver: str, length: int, chosen: Mapping[str, int]) -> dict[str, int]:
+def _settings(solver: str, length: int, skew: bool, chosen: Mapping[str, int]) -> dict[str, int]:
     names = SOLVERS[solver].settings
     if not isinstance(chosen, Mapping):
         raise InputError(f"settings must be a dict such as {{'walk_factor': 4}}, not {chosen!r}")
@@ -113,7 +113,7 @@ def _settings(solver: str, length: int, chosen: Mapping[str, int]) -> dict[str, 
         "tenure": length,
         "population": _core.MAX_POPULATION,
     }
-    values = default_settings(solver, length) | dict(chosen)
+    values = default_settings(solver, length, skew) | dict(chosen)
     return {name: whole_number(name, values[name], 1, highest[name]) for name in names}
 
 
@@ -165,7 +165,7 @@ def plan_search(
                 f"no {kind} of length {length} has {objective} below {lowest}, so target {target} "
                 "would never be met; raise it, or give a limit on evaluations or seconds"
             )
-    resolved = _settings(solver, length, settings or {})
+    resolved = _settings(solver, length, skew, settings or {})
     return Search(
         length,
         objective,

@@ -55,7 +55,7 @@ def make_searcher(search: Search, count_classes: bool = False) -> _core.Searcher
         target=-1 if search.target is None else search.target,
         max_evaluations=search.max_evaluations or 0,
         max_seconds=search.max_seconds or 0,
-        **(default_settings(search.solver, search.length) | search.settings),
+        **(default_settings(search.solver, search.length, search.skew) | search.settings),
     )
 
 

@@ -43,6 +43,7 @@ SOLVERS = {
 _SCREEN_FROM = 272
 # Below, the free walk finds the optimum within a second; above, only Legendre starts count.
 _PORTFOLIO_LENGTHS = range(57, 700)
+_LONG_SKEW_WALKS_TO = 105  # where chirps begin; four times the steps save a sixth of the time at 73 to 83
 _AUTO_PICKS = ("slide", "screen", "portfolio")
 
 
@@ -60,10 +61,11 @@ def fastest_solver(length: int, objective: str, is_restricted: bool) -> str:
     return "portfolio" if length in _PORTFOLIO_LENGTHS and not is_restricted else "slide"
 
 
-def default_settings(solver: str, length: int) -> dict[str, int]:
+def default_settings(solver: str, length: int, skew: bool) -> dict[str, int]:
     """Every setting of the core; a solver reads those that it lists."""
+    walk_factor = 16 if solver in ("slide", "portfolio") else 8
     return {
-        "walk_factor": 16 if solver in ("slide", "portfolio") else 8,
+        "walk_factor": 64 if solver == "slide" and skew and length <= _LONG_SKEW_WALKS_TO else walk_factor,
         "tenure": 2 + length // 25,
         "population": 100,
     }

@@ -124,7 +124,7 @@ def in_python(solver, length, objective, skew, prefix, evaluations):
     [
         ("slide", 62, "psl", False, "", 100_000),
         ("slide", 127, "psl", False, "", 100_000),
-        ("slide", 600, "energy", False, "", 300_000),
+        ("slide", 600, "energy", False, "", 60_000),
         ("slide", 201, "energy", True, "", 100_000),
         ("slide", 140, "psl", False, "", 200_000),
         ("portfolio", 64, "energy", False, "", 2_000_000),

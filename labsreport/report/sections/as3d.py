@@ -130,7 +130,8 @@ def _cost_without_model(results: Results) -> list[Text]:
     with suppress(InsufficientData):
         if results.model:
             return []
-    if results.own.table["instance"].nunique() > 1 and not results.own.sample.success.all():
+    table = results.own.table
+    if not table.groupby("instance")["success"].any().all():
         return []  # starting afresh would not solve an instance that is too hard
     return [
         results.say(
