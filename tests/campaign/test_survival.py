@@ -26,15 +26,15 @@ def store(tmp_path):
     return tmp_path / "runs.sqlite"
 
 
-def command(store, runs):
-    return "run", "--lengths", "30-32", "--runs", runs, "--workers", 1, "--json", "--store", store
+def command(store, runs, lengths="30-32"):
+    return "run", "--lengths", lengths, "--runs", runs, "--workers", 1, "--json", "--store", store
 
 
 def test_signals_lose_no_saved_run_and_change_no_result(store, start):
     rng = random.Random(1)
     for number, status in [(signal.SIGINT, 130), (signal.SIGTERM, 143), *[(signal.SIGKILL, -9)] * 2]:
         before = saved(store)
-        process = start(*command(store, 50_000))
+        process = start(*command(store, 50_000, "36-38"))
         wait_until(lambda before=before: saved(store) > before)
         before = saved(store)
         time.sleep(rng.uniform(0, 0.25))
@@ -44,7 +44,7 @@ def test_signals_lose_no_saved_run_and_change_no_result(store, start):
         table = lr.read_runs(store).table
         assert (table["success"] | table.get("under_way", False)).all() and saved(store) >= before
     ((runs,),) = sql(store, "SELECT max(run) + 100 FROM runs WHERE series = 3")
-    assert_same_runs(lr.run_campaign("30-32", runs, store=store), lr.run_campaign("30-32", runs))
+    assert_same_runs(lr.run_campaign("36-38", runs, store=store), lr.run_campaign("36-38", runs))
 
 
 def test_an_interrupted_run_is_censored_and_not_recorded_as_a_failure(store, cli, start):
