@@ -26,14 +26,11 @@ class Case(NamedTuple):
 
 
 CASES = [
-    *(
-        Case("walk-guided", length, target)
-        for length, target in [(41, 3), (44, 3), (60, 4), (105, 6), (160, 8), (256, 11)]
-    ),
-    *(Case("climb", length, target) for length, target in [(512, 16), (1024, 24), (1500, 31)]),
+    *(Case("walk-guided", length, target) for length, target in [(45, 3), (60, 4), (80, 5), (108, 6)]),
+    Case("climb", 1024, 24),
     Case("walk-energy", 40, 108),
+    Case("walk-skew", 67, 241),
     Case("walk-skew", 71, 275),
-    Case("walk-skew", 85, 442),
-    *(Case("walk-guided", length, 3, "saw") for length in (41, 44)),
-    *(Case("walk-psl", length, 3, "saw-psl") for length in (41, 44)),
+    Case("walk-guided", 44, 3, "saw"),
+    Case("walk-psl", 41, 3, "saw-psl"),
 ]

@@ -22,7 +22,9 @@ def _evaluations_in_a_second(length: int, objective: str) -> int:
     """Measured with the AVX2 kernel. A limit on the clock would give another code each time."""
     if objective == "psl":
         return 1_500_000_000 // length
-    return 1_000_000_000 if length <= 20_000 else 1  # beyond, a walk takes longer to set out
+    if length > 20_000:  # a walk takes longer than that to set out
+        return 1
+    return 800_000_000 * 8000 // (8000 + length)
 
 
 def _build(length: int, objective: str) -> NDArray[np.int_]:
