@@ -3,6 +3,7 @@
 import argparse
 import gc
 import io
+import os
 import re
 import sys
 from collections.abc import Sequence
@@ -66,6 +67,10 @@ def main(argv: Sequence[str] | None = None) -> int:
                 command.set_defaults(handler=module.run)
         args = parser.parse_args(words)
         args.handler(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush complains
+        return 141
     except (InputError, OSError) as error:
         print(f"labsreport: {error}", file=sys.stderr)
         return 2

@@ -88,3 +88,11 @@ def test_a_file_of_codes_has_its_peak_cross_correlation(cli, tmp_path):
         3,
         7,
     ]
+
+
+def test_a_reader_that_leaves_early_is_no_error():
+    command = [sys.executable, "-m", "labsreport", "eval", "+++--+-"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 141
