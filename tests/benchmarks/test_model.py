@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from calibration.study import SIZES, simulate
+from calibration.study import simulate
 from labsreport import analysis
 from labsreport.runs import Runs
 
+SIZES = np.arange(29, 44)
 CALLS = {
     "fit_model": analysis.fit_model,
     "family_fits": lambda runs: [summary.fits for summary in analysis.summarise_sizes(runs)],
@@ -21,7 +22,7 @@ CALLS = {
 
 def campaign(runs_a_size):
     table = simulate(
-        np.random.default_rng(1), stats.lognorm(1), 0.35 * SIZES, runs=runs_a_size, censored=0.1
+        np.random.default_rng(1), stats.lognorm(1), 0.35 * SIZES, SIZES, runs=runs_a_size, censored=0.1
     ).table
     return Runs(table.assign(seconds=table["evaluations"] / 1e8))
 

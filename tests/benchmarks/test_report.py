@@ -1,5 +1,6 @@
 import matplotlib.figure
 import numpy as np
+import pandas as pd
 import pytest
 
 import labsreport as lr
@@ -29,6 +30,17 @@ def draw(plot, *arguments):
 @pytest.mark.parametrize("runs", RUNS_A_SIZE)
 def test_write_report(benchmark, tmp_path, runs):
     benchmark.pedantic(lr.write_report, (exponential_runs(SIZES, runs), tmp_path), {"pdf": False})
+
+
+def test_report_on_500_sizes(benchmark, tmp_path):
+    size = np.repeat(np.arange(100, 600), 20)
+    table = pd.DataFrame({"size": size, "seconds": np.random.default_rng(0).exponential(1.01**size)})
+    benchmark.pedantic(lr.write_report, (lr.Runs(table), tmp_path))
+
+
+def test_report_on_30_solvers(benchmark, tmp_path):
+    table = pd.concat(exponential_table(solver=f"solver {seed}", seed=seed) for seed in range(30))
+    benchmark.pedantic(lr.write_report, (lr.Runs(table), tmp_path))
 
 
 @pytest.mark.parametrize("runs", RUNS_A_SIZE)
