@@ -22,14 +22,17 @@ _MOST_ROUNDS = 100  # more would only slow the comparison
 def slowdowns(old: Path, new: Path) -> Iterator[tuple[str, float, float, float]]:
     """Each benchmark that both have rounds of, its new time over its old, and that ratio's interval."""
     table = pd.concat([lr.read_runs(old, name="old").table, lr.read_runs(new, name="new").table])
+    skipped = []
     for name, rounds in table.groupby("instance", sort=True):
         counts = rounds["solver"].value_counts()
         if len(counts) < 2 or counts.min() < 2:
-            print(f"not compared, for lack of rounds in one of the runs: {name}", file=sys.stderr)
+            skipped.append(str(name))
             continue
         sample = rounds.sample(frac=1, random_state=0).groupby("solver").head(_MOST_ROUNDS)
         ratio = lr.compare(lr.Runs.from_typed(sample)).pair("old", "new").speedup
         yield str(name), ratio.value, ratio.low, ratio.high
+    if skipped:
+        print(f"Too few rounds in one run to compare {len(skipped)}, such as {skipped[0]}", file=sys.stderr)
 
 
 def main(words: Sequence[str] | None = None) -> int:

@@ -24,7 +24,8 @@ def growth_answer(runs: Runs, model: analysis.Model) -> Answer:
     }
     own = analysis.Groups.of_solver(runs, model.solver, model.variable)
     rates = {form: analysis.growth_rate(own, form=form, **choices) for form in ("exponential", "polynomial")}
-    lines = [f"Growth of the {statistic} {model.variable}, with 95% intervals:"]
+    alone = " with the size alone" if model.trend.regressors else ""
+    lines = [f"Growth of the {statistic} {model.variable}{alone}, with 95% intervals:"]
     for form, rate in rates.items():
         lines.append(
             f"  if {form:<12} {_rate(rate)}" + ("" if rate.plausible else ", but this form fits poorly")
