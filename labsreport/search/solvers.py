@@ -43,7 +43,8 @@ SOLVERS = {
 _SCREEN_FROM = 272
 # Below, the free walk finds the optimum within a second; above, only Legendre starts count.
 _PORTFOLIO_LENGTHS = range(57, 700)
-_LONG_SKEW_WALKS_TO = 105  # where chirps begin; four times the steps save a sixth of the time at 73 to 83
+# Four times the steps save a sixth of the time at lengths 73 to 83, and a fifth at 111 to 401.
+_LONG_SKEW_WALKS_TO = 699
 _AUTO_PICKS = ("slide", "screen", "portfolio")
 
 
