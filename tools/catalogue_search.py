@@ -23,6 +23,9 @@ _FIRST_SECONDS = 0.05  # for a length without a code, which may then seed its ne
 _SECONDS = 1.0
 _ELEMENTS_A_SECOND = 1000  # a longer code gets longer searches, since its walks take longer to settle
 _POLISH_EVALUATIONS = 200_000
+_BEAM = 32  # edited codes that are carried to the next length
+_MISSES = 6  # lengths in a row without a gain, after which a find is spread no further
+_SKEW_FROM = 121  # from here on the free walk adds nothing, and even lengths are best served by spreading
 _WEIGHT_AT_PAR = 0.002  # beating a published value is far rarer than reaching it
 _WEIGHT_BY_RANK = 0.6  # each further length that is behind the same PSL costs about 1.5 times as much
 
@@ -67,6 +70,8 @@ class Improver:
         known = best_known(length)
         if self.value(objective, length) == lowest_possible(length, objective, False):
             return 0
+        if objective == "energy" and length >= _SKEW_FROM and length % 2 == 0:
+            return _WEIGHT_AT_PAR
         if not self.is_behind(objective, length):
             return 1 if objective == "energy" and known.energy is None else _WEIGHT_AT_PAR
         if objective == "energy":
@@ -77,16 +82,17 @@ class Improver:
     def spread(self, result: Result, step: int) -> None:
         """Add or drop an element at either end and polish, length after length while that improves codes."""
         objective, measure = result.objective, psl if result.objective == "psl" else energy
-        while len(result.sequence) + step in self.catalogue[objective]:
-            code = result.sequence
+        codes, misses = result.sequence[None], 0
+        while misses < _MISSES and codes.shape[1] + step in self.catalogue[objective]:
             if step < 0:
-                edits = [code[1:], code[:-1]]
+                edits = [codes[:, 1:], codes[:, :-1]]
             else:
-                edits = [np.insert(code, end, sign) for end in (0, len(code)) for sign in (-1, 1)]
-            start = min(edits, key=measure)
-            result = solve(len(start), objective, start=start, max_evaluations=_POLISH_EVALUATIONS)
-            if not self.save(result):
-                return
+                edits = [np.insert(codes, end, sign, 1) for end in (0, codes.shape[1]) for sign in (-1, 1)]
+            codes = np.unique(np.vstack(edits), axis=0)
+            codes = codes[np.argsort(measure(codes))[:_BEAM]]
+            result = solve(codes.shape[1], objective, start=codes[0], max_evaluations=_POLISH_EVALUATIONS)
+            codes = np.vstack([codes, result.sequence])
+            misses = 0 if self.save(result) else misses + 1
 
     def search(self, objective: str, length: int, seconds: float) -> None:
         entry = self.catalogue[objective].get(length)
@@ -95,6 +101,7 @@ class Improver:
             length,
             objective,
             target=best_known(length).value(objective) if self.is_behind(objective, length) else None,
+            skew=objective == "energy" and length >= _SKEW_FROM and length % 2 == 1,
             seed=random.getrandbits(64),
             max_seconds=seconds,
             start=entry.sequence() if entry and is_long and random.random() < 0.5 else None,
