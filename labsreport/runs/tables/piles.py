@@ -1,5 +1,7 @@
 """Timeouts that a table writes as plain numbers. They show as a pile at the largest effort."""
 
+from decimal import ROUND_DOWN, Context
+
 import numpy as np
 import pandas as pd
 
@@ -17,6 +19,7 @@ _FINEST = 2e-5  # of a pile's width, for efforts that are equal
 _WELL_BELOW = 0.8  # the efforts between this share of the pile and the pile show how dense runs are there
 _CHANCE = 1e-5  # that a table with no timeouts has such a pile
 _ROUND_ODDS = 30  # for a limit, if the pile is at a number such as 5000 or 3600
+_ROUNDED_DOWN = Context(4, ROUND_DOWN)  # for a limit that a user must type
 
 
 def settle_piles(table: pd.DataFrame, options: TableOptions) -> list[str]:
@@ -104,8 +107,10 @@ def _is_doubtful(runs: pd.DataFrame, floor: float) -> bool:
 def _question(efforts: "pd.Series[float]", variable: str) -> InputError:
     if efforts.min() < _WELL_BELOW * efforts.quantile(0.9):
         mend = f"add a column max_{variable} with each run's limit"
+    elif efforts.nunique() == 1:  # it may be a penalty, as PAR2 is
+        mend = f"give {cutoff_option(variable, efforts.min())}, or their limit if that is less"
     else:
-        mend = f"give {cutoff_option(variable, efforts.min())}"
+        mend = f"give {cutoff_option(variable, float(_ROUNDED_DOWN.create_decimal(str(efforts.min()))))}"
     return InputError(
         f"{len(efforts):,} runs pile up at the largest effort ({efforts.median():,.6g} {variable}), and "
         f"nothing marks them as failed; if they timed out, {mend}; if they succeeded, --cutoff inf"

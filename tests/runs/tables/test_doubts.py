@@ -25,7 +25,7 @@ PAIRS = {"solver": ["a", "b"] * 12, "time": TIMES}
             {"--column success=reply": 7},
         ),
         ({"time": TIMES.clip(max=15)}, {"--cutoff seconds=15": 7, "--cutoff inf": 0}),
-        ({"time": np.where(LATE, 15 + TIMES / 1000, TIMES)}, {"--cutoff seconds=15.01528": 7}),
+        ({"time": np.where(LATE, 15 + TIMES / 1000, TIMES)}, {"--cutoff seconds=15.01 ": 7}),
         ({"time": TIMES, "status": np.where(LATE, "XY", "ok")}, {"--status XY=KIND": 7}),
         ({"time": TIMES, "exit_code": np.where(LATE, 10, 124)}, {"--status 10=KIND": 24}),
         ({"time (ms)": TIMES, "limit": 5000}, {"--unit limit=s": 0}),
