@@ -161,6 +161,8 @@ class Predictor:
 
 
 def _require_enough(sizes: Sequence[SizeSummary], solved: Sequence[SizeSummary], variable: str) -> None:
+    if sizes[-1].size < 1:
+        raise InsufficientData("the runs have no sizes; name their column with --column size=NAME")
     if sizes[0].size < 1:
         raise InsufficientData("a trend needs sizes of 1 or more; leave size 0 out of the training sizes")
     if not solved:
