@@ -22,6 +22,7 @@ from labsreport.runs.store.record import notes_on, record_of
 from labsreport.runs.store.schema import IS_FINISHED, TRACE_FIELDS, TRACE_NUMBER
 
 _CHUNK = 500  # rows that are Python objects at one time; more would set off the garbage collector
+_TEXT_CHUNK = 20_000  # making a Series costs as much as hundreds of its rows
 _POINT_BYTES = len(TRACE_FIELDS) * TRACE_NUMBER.itemsize
 _TEXT = pd.Series([""]).dtype  # as this version of pandas holds it
 _NUMBERS = {
@@ -118,16 +119,26 @@ def _fetch(rows: Iterator[tuple[Any, ...]], spill: IO[bytes]) -> tuple[pd.DataFr
     """The table of `rows`, and the number of points in each trace. The points go to `spill`."""
     # Buffers that grow in place: joining chunks would hold each column twice.
     numbers = {name: bytearray() for name in _NUMBERS}
-    texts = {name: [pd.Series([], dtype=kind)] for name, kind in _TEXTS.items()}
+    texts: dict[str, list[Any]] = {name: [] for name in _TEXTS}
+    loose: dict[str, list[str | None]] = {name: [] for name in _TEXTS}
     lengths = array("i")
+
+    def pack_texts() -> None:
+        for name, kind in _TEXTS.items():
+            texts[name].append(pd.Series(loose[name], dtype=kind))
+            loose[name] = []
+
     while chunk := list(islice(rows, _CHUNK)):
         columns = dict(zip([*_NUMBERS, *_TEXTS, "trace"], zip(*chunk, strict=True), strict=True))
         for name, kind in _NUMBERS.items():
             numbers[name] += np.array(columns[name], kind).tobytes()
-        for name, kind in _TEXTS.items():
-            texts[name].append(pd.Series(columns[name], dtype=kind))
+        for name in _TEXTS:
+            loose[name] += columns[name]
         lengths.extend(map(len, columns["trace"]))
         spill.write(b"".join(columns["trace"]))
+        if len(loose["status"]) >= _TEXT_CHUNK:
+            pack_texts()
+    pack_texts()
     counts, rest = np.divmod(lengths, _POINT_BYTES)
     if rest.any():
         raise ValueError("its trace is cut short")
