@@ -21,6 +21,7 @@ LENGTHS = {"psl": sorted({*range(2, 513), 529, *_LONGER}), "energy": list(range(
 
 _FIRST_SECONDS = 0.05  # for a length without a code, which may then seed its neighbours
 _SECONDS = 1.0
+_FREE_WALK_SECONDS = 20.0  # `portfolio` turns to the free walk once the skew optima are met
 _ELEMENTS_A_SECOND = 1000  # a longer code gets longer searches, since its walks take longer to settle
 _POLISH_EVALUATIONS = 200_000
 _BEAM = 32  # edited codes that are carried to the next length
@@ -119,6 +120,8 @@ class Improver:
                 return
             objective, length = random.choice(missing) if missing else random.choices(self.tasks, weights)[0]
             seconds = (_FIRST_SECONDS if missing else _SECONDS) * max(1, length / _ELEMENTS_A_SECOND)
+            if not missing and objective == "energy" and length < _SKEW_FROM:
+                seconds = _FREE_WALK_SECONDS
             self.search(objective, length, min(seconds, left))
 
     def run(self, seconds: float, workers: int) -> None:
