@@ -10,7 +10,7 @@ import pandas as pd
 from labsreport.analysis import Budgets, GapScale
 from labsreport.runs import Runs
 from labsreport.runs.problem import Problem
-from labsreport.wording import MISSING, counted, exact, fixed, listing, number, p_value, span
+from labsreport.wording import counted, exact, fixed, listing, number, p_value, span
 
 UNITS = {"evaluations": "evaluations", "seconds": "s"}
 EFFORT_LABELS = {"evaluations": "Evaluations", "seconds": "Run time (s)"}
@@ -91,10 +91,6 @@ def p_equals(p: float) -> str:
     """'p = 0.03' or 'p < 0.001'."""
     shown = p_value(p)
     return f"p < {shown[1:]}" if shown.startswith("<") else f"p = {shown}"
-
-
-def name_or_dash(name: object) -> str:
-    return name if isinstance(name, str) else MISSING
 
 
 def some(names: Sequence[str], noun: str = "solver") -> str:
