@@ -31,7 +31,7 @@ def test_the_catalogue_is_near_the_published_values():
     entries = shipped_catalogue()["psl"]
     behind = [entries[length].value - lr.best_known(length).psl for length in range(2, 301)]
     assert max(behind) <= 1
-    assert behind.count(1) <= 21
+    assert behind.count(1) <= 19
 
 
 def test_the_catalogue_has_low_energies():
