@@ -73,6 +73,8 @@ class Predictor:
 
     @classmethod
     def fit(cls, source: SolverRuns, sizes: Sequence[SizeSummary]) -> Self:
+        if not source.groups.runs.has_sizes:
+            raise InsufficientData("the runs have no sizes; name their column with --column size=NAME")
         solved = [summary for summary in sizes if summary.successes]
         _require_enough(sizes, solved, source.groups.variable)
         train, solved_sizes = tuple(summary.size for summary in sizes), [summary.size for summary in solved]
@@ -161,8 +163,6 @@ class Predictor:
 
 
 def _require_enough(sizes: Sequence[SizeSummary], solved: Sequence[SizeSummary], variable: str) -> None:
-    if sizes[-1].size < 1:
-        raise InsufficientData("the runs have no sizes; name their column with --column size=NAME")
     if sizes[0].size < 1:
         raise InsufficientData("a trend needs sizes of 1 or more; leave size 0 out of the training sizes")
     if not solved:
