@@ -41,10 +41,8 @@ SOLVERS = {
 }
 
 _SCREEN_FROM = 272
-# Below, the free walk finds the optimum within a second; above, only Legendre starts count.
-_PORTFOLIO_LENGTHS = range(57, 700)
-# Four times the steps save a sixth of the time at lengths 73 to 83, and a fifth at 111 to 401.
-_LONG_SKEW_WALKS_TO = 699
+_ONLY_LEGENDRE_FROM = 700  # no other start counts from here on
+_PORTFOLIO_LENGTHS = range(57, _ONLY_LEGENDRE_FROM)  # below, the free walk finds the optimum within a second
 _AUTO_PICKS = ("slide", "screen", "portfolio")
 
 
@@ -65,8 +63,10 @@ def fastest_solver(length: int, objective: str, is_restricted: bool) -> str:
 def default_settings(solver: str, length: int, skew: bool) -> dict[str, int]:
     """Every setting of the core; a solver reads those that it lists."""
     walk_factor = 16 if solver in ("slide", "portfolio") else 8
+    if solver == "slide" and skew and length < _ONLY_LEGENDRE_FROM:
+        walk_factor = 64  # it saves a sixth of the time at lengths 73 to 83, and a fifth at 111 to 401
     return {
-        "walk_factor": 64 if solver == "slide" and skew and length <= _LONG_SKEW_WALKS_TO else walk_factor,
+        "walk_factor": walk_factor,
         "tenure": 2 + length // 25,
         "population": 100,
     }
