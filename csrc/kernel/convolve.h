@@ -46,8 +46,8 @@ INLINE void unroll_block(const float *re, const float *im, root w, float wrapped
     for (int i = 0; i < BLOCK; i += FLOAT_LANES) {
         AT(floats, wrapped[0] + i) = AT(floats, re + i) * w.re - AT(floats, im + i) * w.im;
         AT(floats, wrapped[1] + i) = AT(floats, re + i) * w.im + AT(floats, im + i) * w.re;
-        AT(floats, wrapped[0] + BLOCK + i) = AT(floats, re + i),
-                                        AT(floats, wrapped[1] + BLOCK + i) = AT(floats, im + i);
+        AT(floats, wrapped[0] + BLOCK + i) = AT(floats, re + i);
+        AT(floats, wrapped[1] + BLOCK + i) = AT(floats, im + i);
     }
 }
 
