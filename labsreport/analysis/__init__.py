@@ -32,9 +32,10 @@ from labsreport.analysis.description import (
     run_time_distribution,
 )
 from labsreport.analysis.distribution.identify import Distribution, FamilyVerdict, identify_distribution
-from labsreport.analysis.distribution.restarts import CoreCount, RestartAdvice, restart_advice
+from labsreport.analysis.distribution.restarts import CoreCount, RestartAdvice
 from labsreport.analysis.distribution.size_summary import Diagnostics, FamilyFit, SizeSummary, summarise_sizes
 from labsreport.analysis.groups import Groups
+from labsreport.analysis.model.advice import restart_advice
 from labsreport.analysis.model.cost import campaign_cost, seconds_per_evaluation, size_costs
 from labsreport.analysis.model.fitted import Law, Model, TrendCurve, fit_law, fit_model
 from labsreport.analysis.model.growth import (

@@ -5,7 +5,8 @@ at risk for ever, and the success curve levels off below 1. Runs on one instance
 more instances have repeated runs, every interval is therefore about further instances of the same kind.
 """
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -152,6 +153,12 @@ class Sample:
         """Values that no limit has cut, such as δ. An infinite one stands for a run that never gets there."""
         return cls(values, np.isfinite(values), np.isinf(values), instance)
 
+    @classmethod
+    def joined(cls, samples: Sequence["Sample"]) -> "Sample":
+        """The runs of several samples, as if they were of one instance."""
+        columns = zip(*((each.spent, each.success, each.never) for each in samples), strict=True)
+        return cls(*map(np.concatenate, columns))
+
     def __repr__(self) -> str:
         return f"<Sample: {self.successes:,} of {len(self):,} runs succeeded>"
 
@@ -195,16 +202,6 @@ class Sample:
     def success_times(self, until: float | Floats = np.inf) -> Floats:
         """Each run's effort to succeed, or inf if it had not succeeded by `until`."""
         return np.where(self.success & (self.spent <= until), self.spent, np.inf)
-
-    def cut_at(self, limit: float) -> "Sample":
-        """The same runs, had they been stopped at `limit`."""
-        in_time = self.spent <= limit
-        return replace(
-            self,
-            spent=np.minimum(self.spent, limit),
-            success=self.success & in_time,
-            never=self.never & in_time,
-        )
 
     @cached_property
     def clusters(self) -> Rows | None:

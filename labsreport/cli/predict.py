@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     question.add_argument("--probability", type=float, metavar="P", help="give the budget for it, as in 0.95")
     question.add_argument("--budget", type=float, metavar="B", help="give the chance within it, as in 2e7")
     question.add_argument(
-        "--restarts", action="store_true", help="give the gain from restarts and cores at a size that was run"
+        "--restarts", action="store_true", help="give the gain from restarts and from several cores"
     )
     parser.add_argument("--instance", metavar="NAME", help="with --restarts: the advice for this one alone")
     parser.add_argument("--train", type=size_list, metavar="LIST", help="as in 29-43 (default: all)")

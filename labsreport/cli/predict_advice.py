@@ -1,4 +1,4 @@
-"""The answers of `labsreport predict` that come from the runs alone: growth rates, and advice on restarts."""
+"""The answers of `labsreport predict` on growth rates, and on restarts."""
 
 from contextlib import suppress
 from dataclasses import asdict
@@ -7,7 +7,7 @@ from typing import Any
 from labsreport import analysis
 from labsreport.errors import InsufficientData, abridged
 from labsreport.runs import Runs
-from labsreport.wording import counted, factor, fixed, p_value, percent
+from labsreport.wording import counted, factor, fixed, named_sizes, p_value, percent
 
 Answer = tuple[dict[str, Any], list[str]]  # data for --json, and lines of text
 MOST_LISTED = 20
@@ -56,6 +56,10 @@ def restarts_answer(advice: analysis.RestartAdvice) -> Answer:
         lines.append(
             f"Restart after {advice.cutoff:.3g} {unit}: a success then takes "
             f"{advice.expected_with_cutoff:.3g} {unit}, {advice.gain:.3g} times less."
+        )
+    if advice.sizes != (advice.size,):
+        lines.append(
+            f"This rests on {advice.runs:,} runs at {named_sizes(advice.sizes)}, rescaled by the model."
         )
     if advice.left_out:
         lines.append(f"This does not hold for {abridged(advice.left_out)}, with too few successes to tell.")

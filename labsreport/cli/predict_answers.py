@@ -38,41 +38,48 @@ class _Clock:
 
 
 def answer(runs: Runs, args: argparse.Namespace) -> tuple[Any, str]:
-    if args.restarts:
-        if args.size_target is not None:
-            raise InputError("--restarts analyses existing runs; use --target instead of --size-target")
+    if args.size_target is not None and args.count is not None:
+        raise InputError(
+            "--runs gives a cost only for the target of your data; leave out --runs or --size-target"
+        )
+    if args.restarts and not (args.train or args.regressor) and args.size_target is None:
         advice = analysis.restart_advice(runs, args.size, args.solver, args.variable, args.instance)
         args.size, parts = advice.size, [restarts_answer(advice)]
     else:
-        if args.instance is not None:
-            raise InputError("--instance goes with --restarts; a budget is predicted for a size")
-        if args.size_target is not None and args.count is not None:
-            raise InputError(
-                "--runs gives a cost only for the target of your data; leave out --runs or --size-target"
-            )
-        if args.size is None:
-            raise InputError("give the size to predict, as in --size 44")
-        whole_number("the size", args.size, 1)
-        named = dict(args.regressor or ())
-        columns = [column for column in named if column != "none"] if named else None
-        model = analysis.fit_model(runs, args.train, args.solver, args.variable, columns, like=args.size)
-        given = {name: value for name, value in named.items() if value is not None}
-        target = model.target_at(args.size, args.size_target)
-        found = (
-            model.probability(args.size, args.budget, given, target=target)
-            if args.probability is None
-            else model.budget(args.size, args.probability, given, target=target)
-        )
-        clock = _clock(runs.select(model.solver), model.variable, args.size)
-        parts = [_prediction(found, model.as3d_at(args.size, target), clock, target), _description(model)]
-        with suppress(InsufficientData):  # too few sizes may have enough successes
-            parts.append(growth_answer(runs, model))
+        parts = _model_answers(runs, args)
     if args.count is not None:
         parts.append(_cost(runs, args))
     if args.least_squares:
         parts.append(_least_squares(runs, args))
     data = {key: value for part, _ in parts for key, value in part.items()}
     return data, "\n\n".join("\n".join(lines) for _, lines in parts)
+
+
+def _model_answers(runs: Runs, args: argparse.Namespace) -> list[Answer]:
+    if args.instance is not None:
+        raise InputError(
+            "--instance goes with --restarts, and not with --train, --regressor or --size-target"
+        )
+    if args.size is None:
+        raise InputError("give the size to predict, as in --size 44")
+    whole_number("the size", args.size, 1)
+    named = dict(args.regressor or ())
+    columns = [column for column in named if column != "none"] if named else None
+    model = analysis.fit_model(runs, args.train, args.solver, args.variable, columns, like=args.size)
+    given = {name: value for name, value in named.items() if value is not None}
+    target = model.target_at(args.size, args.size_target)
+    if args.restarts:
+        return [restarts_answer(model.restart_advice(args.size, given, target=target))]
+    found = (
+        model.probability(args.size, args.budget, given, target=target)
+        if args.probability is None
+        else model.budget(args.size, args.probability, given, target=target)
+    )
+    clock = _clock(runs.select(model.solver), model.variable, args.size)
+    parts = [_prediction(found, model.as3d_at(args.size, target), clock, target), _description(model)]
+    with suppress(InsufficientData):  # too few sizes may have enough successes
+        parts.append(growth_answer(runs, model))
+    return parts
 
 
 def _clock(runs: Runs, variable: str, size: int) -> _Clock:

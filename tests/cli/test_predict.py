@@ -58,6 +58,13 @@ def test_restarts(cli, table):
     assert data["cores"][1]["speedup"] == pytest.approx(2, rel=0.3)
 
 
+def test_restarts_at_a_size_that_was_not_run(cli, table):
+    words = table, "--size", 21, "--restarts", "--train", "10-17"
+    expected = answer(cli, *words)["expected"]
+    assert expected["low"] < 2**21 < expected["high"]
+    assert "17, rescaled by the model" in cli("predict", *words)[1]
+
+
 def test_an_end_without_a_bound_is_null(cli, table):
     words = table, "--size", 200, "--probability", 0.95, "--train", "10-12"
     data = answer(cli, *words)
@@ -115,7 +122,7 @@ def test_restarts_for_an_instance_by_name(cli, tmp_path):
         (["--budget", "9", "--train", "1-5"], "the runs are at 10–19"),
         (["--budget", "9", "--regressor", "hardness"], "hardness is not known at size 22"),
         (["--budget", "9", "--solver", "other"], "no runs of 'other'"),
-        (["--restarts"], "needs runs at size 22"),
+        (["--restarts", "--train", "10-15", "--instance", "a"], "not with --train"),
     ],
 )
 def test_mistakes_name_their_cause(cli, table, words, cause):

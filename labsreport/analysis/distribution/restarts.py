@@ -1,21 +1,22 @@
-"""What restarts and more cores would bring, from repeated runs on one instance or on each of several.
+"""The best restart cutoff and the speed-up on several cores, for the runs of one instance or of several.
 
-A restart does not draw an easier instance, so runs of different instances are never pooled.
+The runs themselves give the distribution, since a fitted family would hide a second mode, from which
+restarts gain the most. A restart does not draw an easier instance, so each instance has a sample of its own.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from labsreport.analysis.groups import Groups, RunsOrGroups
 from labsreport.analysis.sample import Estimate, Floats, Sample, Z
-from labsreport.errors import InputError, InsufficientData, whole_number
-from labsreport.wording import size_ranges
+from labsreport.errors import InsufficientData
 
 FEWEST_FOR_ADVICE = 10  # successes, in all and within a cutoff
-FEWEST_EACH = 3  # the same on each of several instances
+FEWEST_EACH = 3  # the same on each instance
+ENOUGH_SUCCESSES = 100  # with fewer at a size, the model adds the runs of other sizes
 SUCCESSES_A_CORE = 5  # with fewer, the time on many cores would rest on the one or two fastest runs
 CUTOFFS_TRIED = 50
 
@@ -47,6 +48,8 @@ class RestartAdvice:
     ----------
     size, variable, runs
         The size, the kind of effort, and the number of runs on which the advice rests.
+    sizes : tuple of int
+        The sizes of those runs. The model rescales the runs of other sizes to `size`.
     expected : Estimate
         The mean effort to a success if only failed runs are started afresh.
     cores : tuple of CoreCount
@@ -70,6 +73,7 @@ class RestartAdvice:
     size: int
     variable: str
     runs: int
+    sizes: tuple[int, ...]
     expected: Estimate
     cores: tuple[CoreCount, ...] = field(repr=False)
     cutoff: float | None
@@ -83,120 +87,60 @@ class RestartAdvice:
     left_out: tuple[str, ...] = field(default=(), repr=False)
 
 
-def restart_advice(
-    runs: RunsOrGroups,
-    size: int | None = None,
-    solver: str | None = None,
-    variable: str | None = None,
-    instance: str | None = None,
-) -> RestartAdvice:
-    """Find the best restart cutoff (Luby, Sinclair and Zuckerman 1993) and the speed-up on several cores.
+class Origin(NamedTuple):
+    """The sizes that some runs came from, and what their rescaling to another size entails."""
 
-    Parameters
-    ----------
-    runs : Runs
-        They need ten successes at the size, and three on an instance.
-    size : int, optional
-        It may be left out if the runs have only one size.
-    solver : str, optional
-        It may be left out if the runs are of one solver.
-    variable : {"evaluations", "seconds"}, optional
-        The effort. The default is evaluations, if the runs have them.
-    instance : str, optional
-        Give the advice for this instance alone.
+    sizes: tuple[int, ...]
+    stuck_weight: float = 1.0  # how many runs each stuck run stands for
+    log_variance: float = 0.0  # of the factor by which the runs were rescaled
 
-    Returns
-    -------
-    RestartAdvice
 
-    Examples
-    --------
-    >>> from labsreport import Runs
-    >>> import pandas as pd
-    >>> lucky_or_not = Runs(pd.DataFrame({"size": 9, "seconds": [1, 1000] * 50, "success": True}))
-    >>> advice = restart_advice(lucky_or_not, 9)
-    >>> advice.expected.value, advice.cutoff, advice.expected_with_cutoff
-    (500.5, 1.0, 2.0)
-    """
-    groups = Groups.of_solver(runs, solver, variable)
-    if instance is not None:
-        groups = Groups(groups.runs.select(instances=str(instance)), groups.variable)
-    groups.require_successes_to_count()
-    size = _choose_size(groups, size)
-    rows = groups.rows[groups.solvers[0], size]
-    by_name = (
-        groups.table["instance"].iloc[rows].groupby(groups.table["instance"].iloc[rows].to_numpy()).indices
-    )
-    every = {str(name): groups.sample[rows[places]] for name, places in by_name.items()}
-    counts = {name: len(_timed_successes(sample)) for name, sample in every.items()}
-    usable = {name: every[name] for name in every if counts[name] >= FEWEST_EACH}
-    if len(every) > 1 and not usable:
-        raise InsufficientData(
-            f"none of the {len(every):,} instances{_at(size)} has {FEWEST_EACH} successes; advice on "
-            "restarts and cores needs repeated runs of one instance"
-        )
-    if (total := sum(counts[name] for name in usable or every)) < FEWEST_FOR_ADVICE:
-        raise InsufficientData(
-            f"advice on restarts needs {FEWEST_FOR_ADVICE} timed successes{_at(size)}, not {total}"
-        )
-    advice = _advise(list(usable.values()), size, groups.variable)
-    if len(every) == 1:
-        return advice
-    own = {
-        name: _advise([usable[name]], size, groups.variable)
-        for name in usable
-        if counts[name] >= FEWEST_FOR_ADVICE
+def repeated_runs(sample: Sample) -> dict[int, Sample]:
+    """The runs of each instance that has enough successes, by the number of the instance."""
+    numbers = np.asarray(sample.instance)
+    found, counts = np.unique(numbers[sample.success & (sample.spent > 0)], return_counts=True)
+    order, wanted = np.argsort(numbers, kind="stable"), found[counts >= FEWEST_EACH]
+    starts, ends = np.searchsorted(numbers[order], [wanted, wanted + 1])
+    return {
+        int(each): sample[order[start:end]] for each, start, end in zip(wanted, starts, ends, strict=True)
     }
-    return replace(advice, instances=own, left_out=tuple(name for name in every if name not in usable))
 
 
-def _at(size: int) -> str:
-    return f" at size {size}" if size else ""
-
-
-def _choose_size(groups: Groups, size: int | None) -> int:
-    if size is None and len(groups.sizes) > 1:
-        raise InputError(
-            f"advice on restarts is for one size or instance; choose from {size_ranges(groups.sizes)}"
+def advise(samples: Sequence[Sample], size: int, variable: str, origin: Origin) -> RestartAdvice:
+    """The advice for instances from `repeated_runs`."""
+    solved = [np.sort(sample.spent[sample.success & (sample.spent > 0)]) for sample in samples]
+    pooled = np.sort(np.concatenate([[], *solved]))
+    if len(pooled) < FEWEST_FOR_ADVICE:
+        raise InsufficientData(
+            f"advice on restarts needs {FEWEST_FOR_ADVICE} timed successes in repeated runs of one instance, or "
+            f"of several with {FEWEST_EACH} each, but there are {len(pooled)}"
         )
-    size = groups.sizes[0] if size is None else whole_number("the size", size, 0)
-    if size not in groups.sizes:
-        raise InputError(
-            f"advice on restarts needs runs at size {size}; they are at {size_ranges(groups.sizes)}"
-        )
-    if size in groups.target_conflicts:
-        raise InsufficientData(groups.target_conflicts[size])
-    return size
-
-
-def _timed_successes(sample: Sample) -> Floats:
-    return np.sort(sample.spent[sample.success & (sample.spent > 0)])
-
-
-def _advise(samples: list[Sample], size: int, variable: str) -> RestartAdvice:
-    """For a sample an instance."""
-    solved = [_timed_successes(sample) for sample in samples]
-    pooled = np.sort(np.concatenate(solved))
     shortest = max(pooled[FEWEST_FOR_ADVICE - 1], *(each[FEWEST_EACH - 1] for each in solved))
     ranks = np.geomspace(np.searchsorted(pooled, shortest, side="right"), len(pooled), CUTOFFS_TRIED)
     cutoffs = np.unique(pooled[ranks.round().astype(int) - 1])
-    expected, influence = _mean_cost(samples)
-    with_each = [_mean_cost([sample.cut_at(cutoff) for sample in samples]) for cutoff in cutoffs]
+    weighted = [_Weighted(sample, np.where(sample.never, origin.stuck_weight, 1)) for sample in samples]
+    expected, influence = _mean_cost(weighted, np.inf)
+    with_each = [_mean_cost(weighted, cutoff) for cutoff in cutoffs]
     costs = np.array([cost for cost, _ in with_each])
-    errors = np.array([np.linalg.norm(own - influence) for _, own in with_each])
+    # Each cutoff is charged with one more success beyond it, since it was put just after one that it keeps.
+    one_more = 1 / len(pooled)
+    errors = np.hypot([np.linalg.norm(own - influence) for _, own in with_each], one_more)
     # The best of many cutoffs looks good by chance alone, so a gain must pass a Bonferroni test.
-    upper_limits = np.log(costs) - special.ndtri(0.05 / len(cutoffs)) * errors
-    best = int(np.argmin(np.where(errors > 0, upper_limits, np.inf)))  # no error: that cutoff stops no run
-    is_proven = upper_limits[best] < np.log(expected) - 1e-9
+    upper_limits = np.log(costs) + one_more - special.ndtri(0.05 / len(cutoffs)) * errors
+    best = int(np.argmin(upper_limits))
+    is_proven = upper_limits[best] < np.log(expected)
     with_cutoff = float(costs[best]) if is_proven else expected
     most_cores = max(min(sample.successes for sample in samples) // SUCCESSES_A_CORE, 1)
     counts = [2**power for power in range(most_cores.bit_length())]
-    on_cores = {cores: float(np.mean([_first_success(each, cores) for each in samples])) for cores in counts}
+    on_cores = {
+        cores: float(np.mean([_first_success(*each, cores) for each in weighted])) for cores in counts
+    }
     return RestartAdvice(
         size=size,
         variable=variable,
         runs=sum(map(len, samples)),
-        expected=samples[0].mean if len(samples) == 1 else _with_interval(expected, samples),
+        sizes=origin.sizes,
+        expected=_with_interval(expected, samples, origin.log_variance),
         cores=tuple(CoreCount(cores, each, expected / each) for cores, each in on_cores.items() if each > 0),
         cutoff=float(cutoffs[best]) if is_proven else None,
         best_cutoff=float(cutoffs[best]),
@@ -208,33 +152,41 @@ def _advise(samples: list[Sample], size: int, variable: str) -> RestartAdvice:
     )
 
 
-def _mean_cost(samples: list[Sample]) -> tuple[float, Floats]:
+class _Weighted(NamedTuple):
+    sample: Sample
+    weights: Floats
+
+
+def _mean_cost(samples: Sequence[_Weighted], cutoff: float) -> tuple[float, Floats]:
     """The effort per success, averaged over the instances, and each run's influence on its log."""
-    costs = np.array([sample.spent.sum() / sample.successes for sample in samples])
-    influences = [
-        share * sample.influence for share, sample in zip(costs / costs.sum(), samples, strict=True)
-    ]
-    return float(costs.mean()), np.concatenate(influences)
+    costs, influences = [], []
+    for sample, weights in samples:
+        spent, success = weights * np.minimum(sample.spent, cutoff), sample.success & (sample.spent <= cutoff)
+        costs.append(spent.sum() / success.sum())
+        influences.append((spent - costs[-1] * success) / success.sum())
+    return float(np.mean(costs)), np.concatenate(influences) / sum(costs)
 
 
-def _with_interval(mean: float, samples: list[Sample]) -> Estimate:
+def _with_interval(mean: float, samples: Sequence[Sample], log_variance: float) -> Estimate:
     """For these very instances, not for others of their kind."""
-    variance = sum(sample.mean.value**2 * sample.log_mean_variance for sample in samples)
-    factor = float(np.exp(Z * np.sqrt(variance) / len(samples) / mean))
+    if len(samples) == 1 and not log_variance:
+        return samples[0].mean
+    means, variances = np.array([(sample.mean.value, sample.log_mean_variance) for sample in samples]).T
+    factor = float(np.exp(Z * np.sqrt((means / means.sum()) ** 2 @ variances + log_variance)))
     return Estimate(mean, mean / factor, mean * factor)
 
 
-def _first_success(sample: Sample, cores: int) -> float:
+def _first_success(sample: Sample, weights: Floats, cores: int) -> float:
     """The mean time to the first success over all sets of `cores` runs. If all fail, all start again."""
 
-    def all_among(count: Floats) -> Floats:
-        """The chance that a set falls wholly among `count` of the runs."""
-        spare, runs = np.maximum(count - cores, 0), len(sample)
-        log_sets = special.gammaln(count + 1) - special.gammaln(spare + 1)
-        log_all_sets = special.gammaln(runs + 1) - special.gammaln(runs - cores + 1)
-        return np.where(count >= cores, np.exp(log_sets - log_all_sets), 0)
+    def log_sets(count: Floats) -> Floats:
+        """The log of a binomial coefficient, in a form that stays accurate for huge counts."""
+        return np.where(count >= cores, -special.betaln(np.maximum(count - cores, 0) + 1, cores), -np.inf)
 
-    order = np.argsort(sample.spent)
-    solved, failed = (np.append(0, np.cumsum(ended[order])) for ended in (sample.success, ~sample.success))
-    running = all_among(len(sample) - solved[:-1]) - all_among(failed[:-1])
-    return float(np.diff(sample.spent[order], prepend=0) @ running / (1 - all_among(failed[-1:])[0]))
+    order, runs = np.argsort(sample.spent), weights.sum()
+    solved, failed = (
+        np.append(0, np.cumsum((weights * ended)[order])) for ended in (sample.success, ~sample.success)
+    )
+    none_solved, all_failed = np.exp(log_sets(np.array([runs - solved, failed])) - log_sets(runs))
+    running = (none_solved - all_failed)[:-1]
+    return float(np.diff(sample.spent[order], prepend=0) @ running / (1 - all_failed[-1]))

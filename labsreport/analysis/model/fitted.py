@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from labsreport.analysis.distribution.identify import Distribution, identify_distribution
+from labsreport.analysis.distribution.restarts import RestartAdvice
 from labsreport.analysis.distribution.size_summary import SizeSummary
 from labsreport.analysis.groups import Groups, RunsOrGroups
 from labsreport.analysis.model.features import Features, Given, values_by_size
@@ -108,6 +109,18 @@ class Model(Predictor):
     def rate(self, size: int, regressors: Given = None, *, target: float | None = None) -> Estimate:
         """Predict λ, the number of successes for each unit of effort. The arguments are those of `budget`."""
         return Estimate.of_draws(1 / self.forecast(size, regressors, target=target).means())
+
+    def restart_advice(
+        self, size: int, regressors: Given = None, *, target: float | None = None
+    ) -> RestartAdvice:
+        """Predict the best restart cutoff and the speed-up on several cores.
+
+        The runs of the nearest training sizes are rescaled to this size, until they hold 100 successes.
+        The arguments are those of `budget`.
+        """
+        if why_bound := self.forecast(size, regressors, target=target).bound_reason:
+            raise InsufficientData(f"there is no advice on restarts at size {size}: {why_bound}")
+        return self._advice(self.features.point(int(size), self.target_at(size, target), regressors))
 
     def typical(
         self, size: int, regressors: Given = None, *, target: float | None = None, use_own: bool = True

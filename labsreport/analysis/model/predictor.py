@@ -1,21 +1,29 @@
 """The parts of the model, fitted to some sizes and joined into a forecast for any size and target."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from numbers import Real
 
 import numpy as np
 
-from labsreport.analysis.distribution.restarts import restart_advice
+from labsreport.analysis.distribution.restarts import (
+    ENOUGH_SUCCESSES,
+    Origin,
+    RestartAdvice,
+    advise,
+    repeated_runs,
+)
 from labsreport.analysis.distribution.size_summary import SizeSummary
 from labsreport.analysis.model.failures import fit_stuck_runs, with_restarts
 from labsreport.analysis.model.features import Features, Given
 from labsreport.analysis.model.run_times import fit_run_times
 from labsreport.analysis.model.targets import FEWEST_SIZES
+from labsreport.analysis.sample import Floats, Sample
 from labsreport.errors import InputError, InsufficientData, whole_number
-from labsreport.prediction.forecast import LEVELS, Forecast
+from labsreport.prediction.forecast import LEVELS, LOG_LARGEST, Forecast
 from labsreport.prediction.regression import Point
 from labsreport.wording import size_ranges
 
@@ -34,6 +42,7 @@ class Predictor:
         timed = {point: each.solvable for each, point in self._points.items() if len(each.solvable)}
         self._run_times = fit_run_times(list(timed), list(timed.values()), self._targets.has_facts)
         self._stuck = fit_stuck_runs(list(self._points.values()), sizes, self._targets.has_facts)
+        self._typical: dict[SizeSummary, Floats] = {}
 
     def target_at(self, size: int, target: float | None = None) -> float | None:
         """`target` if the model can predict it at this size. The default continues those of the runs."""
@@ -89,7 +98,7 @@ class Predictor:
         if (ending == 1).all():
             return Forecast(size, log_times, why_bound=self._why_bound(size))
         single = Forecast(size, log_times, ending[:, None] * LEVELS, why_bound=self._why_bound(size))
-        cutoff = self._cutoff(point) if self.cure_fraction else None
+        cutoff = self._cutoff(point) if restarts and self.cure_fraction else None
         # A restart needs the same instance again, and a way to tell when to give up on a run.
         if restarts and self._has_repeats and (cutoff or not self.cure_fraction):
             return with_restarts(single, self._stuck, good, cutoff)
@@ -128,15 +137,60 @@ class Predictor:
         )
 
     def _cutoff(self, point: Point) -> float | None:
-        """The cutoff that `restart_advice` finds at the nearest size, in proportion to the median."""
-        for nearest in sorted(self.sizes, key=lambda each: abs(each.size - point.size))[:5]:
-            with suppress(InsufficientData):
-                cutoff = restart_advice(self._groups, nearest.size).best_cutoff
-                here, there = (
-                    np.median(self._run_times.trend.draws(at)) for at in (point, self._points[nearest])
-                )
-                return float(self.start_up + (cutoff - self.start_up) * np.exp(min(here - there, 200)))
+        with suppress(InsufficientData):
+            return self._advice(point).best_cutoff
         return None
+
+    def _advice(self, point: Point) -> RestartAdvice:
+        """Advice from the runs of the nearest sizes, each moved to the same quantile at this point."""
+        sources, size = dict(self._nearest_runs(point.size)), int(point.size)
+        samples = [sample for own in sources.values() for sample in own]
+        origin = Origin(tuple(sorted(each.size for each in sources)))
+        if all(self._points[each] == point for each in sources):
+            return advise(samples, size, self.variable, origin)
+
+        single, good = Forecast(size, self._run_times.log_times(point)), self._stuck.shares(point)
+        here = _typical(single.log_times)
+        samples = [
+            _rescaled(sample, self._typical_at(each), here) for each in sources for sample in sources[each]
+        ]
+        every = Sample.joined(samples)
+        stuck, odds = every.never.sum(), float(1 / np.median(good) - 1)
+        origin = origin._replace(
+            stuck_weight=odds * (len(every) - stuck) / max(stuck, 1),
+            log_variance=float(np.log(single.means(every.spent.max()) / good).var()),
+        )
+        return advise([every] if len(sources) > 1 else samples, size, self.variable, origin)
+
+    def _nearest_runs(self, size: float) -> Iterator[tuple[SizeSummary, list[Sample]]]:
+        """The nearest sizes with their repeated runs, until those are enough.
+
+        The model rescales a size as a whole, so only sizes that have one instance each can be pooled.
+        """
+        hardest = {each.size: each for each in self.sizes if each.successes}.values()
+        successes = 0
+        for each in sorted(hardest, key=lambda each: (abs(each.size - size), -each.size)):
+            is_one_instance = not np.ptp(np.asarray(each.sample.instance))
+            if (is_one_instance or not successes) and (own := repeated_runs(each.sample)):
+                yield each, list(own.values())
+                successes += each.successes
+                if successes >= ENOUGH_SUCCESSES or not is_one_instance:
+                    return
+
+    def _typical_at(self, summary: SizeSummary) -> Floats:
+        if summary not in self._typical:
+            self._typical[summary] = _typical(self._run_times.log_times(self._points[summary]))
+        return self._typical[summary]
+
+
+def _typical(log_times: Floats) -> Floats:
+    return np.asarray(np.median(log_times, axis=0))
+
+
+def _rescaled(sample: Sample, there: Floats, here: Floats) -> Sample:
+    """Move each run from a table of log quantiles to the same place in another."""
+    shifts = np.interp(sample.spent, np.exp(there), np.minimum(here - there, LOG_LARGEST / 3))
+    return replace(sample, spent=sample.spent * np.exp(shifts))
 
 
 def _require_enough(sizes: Sequence[SizeSummary], variable: str) -> None:

@@ -57,11 +57,13 @@ def restart_section(results: Results) -> Section:
     text = results.say(
         "Restarts help if the run time has a heavy tail [[luby]] ({figure}). {finding} {table} gives the "
         "speed-up from independent runs on several cores. The values for many cores rest on the few shortest "
-        "of the {runs} runs.{left_out}",
+        "of the {runs} runs.{rescaled}{left_out}",
         figure=figure,
         finding=finding,
         table=table,
         runs=f"{advice.runs:,}",
+        rescaled=f" Those runs were made{results.at(*advice.sizes)}, and the prediction model rescaled them."
+        * (advice.sizes != (advice.size,)),
         left_out=f" There are too few successes on {some(advice.left_out, 'instance')} to include them."
         * bool(advice.left_out),
     )

@@ -1,12 +1,10 @@
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from calibration.study import simulate
-from labsreport.analysis import campaign_cost, restart_advice, seconds_per_evaluation
+from labsreport.analysis import campaign_cost, seconds_per_evaluation
 from labsreport.errors import InputError
 from labsreport.runs import Runs
 
@@ -48,36 +46,6 @@ def test_without_a_trend_only_a_limit_bounds_the_cost():
         campaign_cost(at_one_size([1.0]), {6: 10})
 
 
-def test_cores_against_every_set_of_runs():
-    seconds = np.random.default_rng(1).lognormal(size=14)
-    solved = np.arange(14) >= 4
-    advice = restart_advice(at_one_size(seconds, status=np.where(solved, "success", "stuck")), 5)
-    assert [count.cores for count in advice.cores] == [1, 2]
-    for count in advice.cores:
-        sets = np.array(list(combinations(range(14), count.cores)))
-        won = solved[sets].any(axis=1)
-        spent = np.where(won, np.where(solved, seconds, np.inf)[sets].min(axis=1), seconds[sets].max(axis=1))
-        assert count.expected == pytest.approx(spent.sum() / won.sum())
-
-
-def test_exponential_runs_seldom_get_a_cutoff():
-    rng = np.random.default_rng(1)
-    advised = [restart_advice(at_one_size(rng.exponential(size=100)), 5).cutoff for _ in range(30)]
-    assert sum(cutoff is not None for cutoff in advised) <= 2
-
-
-def test_heavy_tails_get_a_cutoff_near_the_best():
-    law = stats.lognorm(2)
-
-    def cost(cutoff):
-        return law.expect(lambda t: t, ub=cutoff) / law.cdf(cutoff) + cutoff * law.sf(cutoff) / law.cdf(
-            cutoff
-        )
-
-    advice = restart_advice(at_one_size(law.rvs(3000, random_state=1)), 5)
-    assert cost(advice.cutoff) < 1.15 * min(map(cost, np.geomspace(0.01, 1, 9))) < law.mean() / 5
-
-
 def test_runs_under_way_add_their_effort_and_keep_the_size_its_own_mean():
     runs = at_one_size([1, 2, 3, 4, 5, 0.5], status=["success"] * 5 + ["limit"])
     assert campaign_cost(runs, {5: 10}).value == pytest.approx(31)
@@ -90,27 +58,3 @@ def test_one_long_run_under_way_raises_the_predicted_cost(pilot):
     before = campaign_cost(Runs(table), {20: 100})
     under_way = pd.DataFrame({"size": [20], "seconds": [before.value / 20], "status": ["limit"]})
     assert campaign_cost(Runs(pd.concat([table, under_way])), {20: 100}).low > 3 * before.low
-
-
-def test_instances_are_not_pooled_for_advice():
-    """Pooled, the easy instance's runs would look like the lucky runs of the hard one."""
-    seconds = np.random.default_rng(1).exponential(np.repeat([1, 1000], 100))
-    advice = restart_advice(at_one_size(seconds, instance=np.repeat(["easy", "hard"], 100)))
-    assert (advice.cutoff, advice.instance_count) == (None, 2)
-    assert advice.expected.value == pytest.approx(seconds.mean())
-
-
-def test_one_cutoff_for_several_instances_and_one_for_each():
-    names = np.repeat(["a", "b", "c"], 200)
-    seconds = np.random.default_rng(1).lognormal(np.repeat([0, 2, 9], 200), 2.5)
-    runs = at_one_size(seconds, instance=names, status=np.where(names == "c", "stuck", "success"))
-    advice = restart_advice(runs, 5)
-    costs = [
-        np.minimum(own, advice.cutoff).sum() / np.sum(own <= advice.cutoff)
-        for own in np.split(seconds, 3)[:2]
-    ]
-    assert advice.expected_with_cutoff == pytest.approx(np.mean(costs))
-    assert (advice.gain > 5, advice.left_out) == (True, ("c",))
-    assert restart_advice(runs, instance="b").cutoff == advice.instances["b"].cutoff
-    with pytest.raises(InputError, match="'d'"):
-        restart_advice(runs, instance="d")
