@@ -93,6 +93,7 @@ class Origin(NamedTuple):
     sizes: tuple[int, ...]
     stuck_weight: float = 1.0  # how many runs each stuck run stands for
     log_variance: float = 0.0  # of the factor by which the runs were rescaled
+    margin: float = 1.0  # how many times too small that factor may be
 
 
 def repeated_runs(sample: Sample) -> dict[int, Sample]:
@@ -112,12 +113,12 @@ def advise(samples: Sequence[Sample], size: int, variable: str, origin: Origin) 
     pooled = np.sort(np.concatenate([[], *solved]))
     if len(pooled) < FEWEST_FOR_ADVICE:
         raise InsufficientData(
-            f"advice on restarts needs {FEWEST_FOR_ADVICE} timed successes in repeated runs of one instance, or "
-            f"of several with {FEWEST_EACH} each, but there are {len(pooled)}"
+            f"advice on restarts needs {FEWEST_FOR_ADVICE} timed successes in repeated runs of one instance, "
+            f"or of several with {FEWEST_EACH} each, but there are {len(pooled)}"
         )
-    shortest = max(pooled[FEWEST_FOR_ADVICE - 1], *(each[FEWEST_EACH - 1] for each in solved))
+    shortest = origin.margin * max(pooled[FEWEST_FOR_ADVICE - 1], *(each[FEWEST_EACH - 1] for each in solved))
     ranks = np.geomspace(np.searchsorted(pooled, shortest, side="right"), len(pooled), CUTOFFS_TRIED)
-    cutoffs = np.unique(pooled[ranks.round().astype(int) - 1])
+    cutoffs = np.unique(np.maximum(pooled[ranks.round().astype(int) - 1], shortest))
     weighted = [_Weighted(sample, np.where(sample.never, origin.stuck_weight, 1)) for sample in samples]
     expected, influence = _mean_cost(weighted, np.inf)
     with_each = [_mean_cost(weighted, cutoff) for cutoff in cutoffs]

@@ -29,6 +29,7 @@ from labsreport.wording import size_ranges
 
 _LEAST_RARITY = 0.3  # below it, the effort is that of a part of one descent
 _ABOVE_FLOOR = 1.2  # times the median of the fastest size
+_SURE = 0.999  # the posterior probability that a cutoff lets some runs succeed
 _CLEAR = 3  # times the part of that median which the fitted start-up time leaves
 
 
@@ -159,6 +160,9 @@ class Predictor:
         origin = origin._replace(
             stuck_weight=odds * (len(every) - stuck) / max(stuck, 1),
             log_variance=float(np.log(single.means(every.spent.max()) / good).var()),
+            margin=float(
+                np.exp(min(np.ptp(np.quantile(single.quantiles(0.1), [0.5, _SURE])), LOG_LARGEST / 3))
+            ),
         )
         return advise([every] if len(sources) > 1 else samples, size, self.variable, origin)
 
