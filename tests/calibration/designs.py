@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,17 @@ def polynomial_trend(size):
 
 def never(size):
     return 0.0
+
+
+class TwoModes(NamedTuple):
+    """A share of the runs is lucky, and the others take `factor` times as long."""
+
+    lucky: float
+    factor: float
+
+    def rvs(self, count, random_state):
+        slowness = np.where(random_state.random(count) < self.lucky, 1, self.factor)
+        return slowness * random_state.lognormal(0, 0.5, count)
 
 
 @dataclass(frozen=True)
@@ -119,6 +131,8 @@ HARD = [
     Design("20% get stuck", stuck=lambda size: 0.2),
     Design("more get stuck with size, early", stuck=stats.logistic(38, 4).cdf, stuck_after=0.2),
     Design("20% get stuck, lognormal, scatter", stats.lognorm(1), scatter=0.3, stuck=lambda size: 0.2),
+    Design("two modes, 70% are 300 times as slow", TwoModes(0.3, 300)),
+    Design("two modes, 20% are 30 times as slow", TwoModes(0.8, 30)),
 ]  # fmt: skip
 
 

@@ -3,6 +3,7 @@
 python -m calibration.restarts [CAMPAIGNS [RUNS [SIZE [FIRST_SEED]]]]     # in tests/
 """
 
+import re
 import sys
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from calibration.designs import Design, times
+from calibration.designs import Design, TwoModes, times
 from labsreport import restart_advice
 from labsreport.errors import InsufficientData
 
@@ -25,17 +26,6 @@ class Outcome(NamedTuple):
     coverage: float
     loss: float
     loss_alone: float
-
-
-class TwoModes(NamedTuple):
-    """A share of the runs is lucky, and the others take `factor` times as long."""
-
-    lucky: float
-    factor: float
-
-    def rvs(self, count, random_state):
-        slowness = np.where(random_state.random(count) < self.lucky, 1, self.factor)
-        return slowness * random_state.lognormal(0, 0.5, count)
 
 
 DESIGNS = [
@@ -89,7 +79,8 @@ def main(campaigns=100, runs=20, size=40, first=0):
     print(HEADER)
     for design in DESIGNS:
         outcome = judge(replace(design, runs=runs), campaigns, size, first)
-        print("| {} | {:.0%} | {:.0%} | {:.2f} | {:.2f} |".format(design.name, *outcome), flush=True)
+        row = "| {} | {:.0%} | {:.0%} | {:.2f} | {:.2f} |".format(design.name, *outcome)
+        print(re.sub(r"\bnan\b%?", "", row), flush=True)
 
 
 if __name__ == "__main__":

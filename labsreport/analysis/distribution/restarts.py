@@ -1,7 +1,7 @@
 """The best restart cutoff and the speed-up on several cores, for the runs of one instance or of several.
 
-The runs themselves give the distribution, since a fitted family would hide a second mode, from which
-restarts gain the most. A restart does not draw an easier instance, so each instance has a sample of its own.
+The runs themselves give the distribution, since the gain depends on its exact shape near the
+cutoff. A restart does not draw an easier instance, so each instance has a sample of its own.
 """
 
 from collections.abc import Mapping, Sequence

@@ -157,12 +157,12 @@ class Predictor:
         ]
         every = Sample.joined(samples)
         stuck, odds = every.never.sum(), float(1 / np.median(good) - 1)
+        # An error in the scale moves every quantile, so the best known of them bounds it.
+        scale_errors = np.ptp(np.quantile(single.quantiles([0.1, 0.5, 0.9]), [0.5, _SURE], axis=0), axis=0)
         origin = origin._replace(
             stuck_weight=odds * (len(every) - stuck) / max(stuck, 1),
             log_variance=float(np.log(single.means(every.spent.max()) / good).var()),
-            margin=float(
-                np.exp(min(np.ptp(np.quantile(single.quantiles(0.1), [0.5, _SURE])), LOG_LARGEST / 3))
-            ),
+            margin=float(np.exp(min(*scale_errors, LOG_LARGEST / 3))),
         )
         return advise([every] if len(sources) > 1 else samples, size, self.variable, origin)
 

@@ -7,6 +7,7 @@ a normal curve (Laplace's method), and these curves are the observations of the 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +15,9 @@ from scipy import special
 
 from labsreport.analysis.distribution.families import generalised_gamma
 from labsreport.analysis.distribution.likelihood import CensoredSamples, maximise
+from labsreport.analysis.model.residuals import corrected
 from labsreport.analysis.sample import Floats, Rows, Sample
-from labsreport.prediction.forecast import LEVELS
+from labsreport.prediction.forecast import LEVELS, LOG_LARGEST
 from labsreport.prediction.regression import DRAWS, Axis, Point, Posterior, Prior, choose, regress
 from labsreport.prediction.trend import fit_trend
 
@@ -38,6 +40,9 @@ _LOG_SIGMAS = (-7, 1.6)  # the range of a prediction
 
 _CROWDED = 3  # the median of the fastest size over the shortest run, below which a start-up time is tried
 _MOST_EFFORTS = 24  # distinct ones at a size; neighbours are merged
+_FEWEST_RESIDUALS = 10  # successes at a size; with fewer, the fit follows the runs too closely
+_ENOUGH_RESIDUALS = 400  # from the largest sizes, whose shape is nearest to that of a prediction
+_RESIDUAL_DRAWS = 128  # whose medians standardise the residuals
 _MOST_SHAPE_SIZES = 200
 _SHAPE_DRAWS = 12  # over which the likelihood of a size's median is averaged
 _NEGLIGIBLE = 25  # this much less log evidence from the shapes, and a start-up time is not followed up
@@ -76,6 +81,29 @@ class _GivenStartUp:
     start_up: float
     shapes: _Shapes
     trend: Posterior
+    points: Sequence[Point]
+    runs: Sequence[Censored]  # less the start-up time
+    design_effects: Floats
+
+    @cached_property
+    def standard(self) -> Floats:
+        """For each draw, the quantiles of W at `LEVELS`, corrected by the residuals."""
+        standard = _STANDARD[self.shapes.scenarios]
+        counts = np.array([len(spent) * (success.sum() >= _FEWEST_RESIDUALS) for spent, success in self.runs])
+        at_larger_sizes = counts.sum() - counts.cumsum()
+        used = np.flatnonzero((counts > 0) & (at_larger_sizes < _ENOUGH_RESIDUALS)).tolist()
+        # With a cure fraction, W describes only the runs that end, which a censored run may not do.
+        if not used or _CURE_FRACTION[self.shapes.scenarios].any():
+            return standard
+        points, trend = [self.points[index] for index in used], self.trend.first(_RESIDUAL_DRAWS)
+        centres, sigmas = (
+            np.repeat(np.median(each, axis=0), counts[used])
+            for each in (trend.draws_at(points), self.shapes.sigmas(points, _RESIDUAL_DRAWS))
+        )
+        spent, success = map(np.concatenate, zip(*(self.runs[index] for index in used), strict=True))
+        residuals = np.exp(np.clip((np.log(spent) - centres) / sigmas, -LOG_LARGEST, LOG_LARGEST))
+        sample = Sample(residuals, success, np.zeros_like(success))
+        return corrected(standard, sample, self.design_effects[used].mean())
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +119,7 @@ class RunTimes:
         table = np.empty((DRAWS, len(LEVELS)))
         for index in np.unique(self._choice):
             fit, rows = self._fits[index], self._choice == index
-            spread = fit.shapes.sigmas([point])[rows] * _STANDARD[fit.shapes.scenarios[rows]]
+            spread = fit.shapes.sigmas([point])[rows] * fit.standard[rows]
             rest = fit.trend.draws(point, use_own)[rows, None] + spread
             table[rows] = np.logaddexp(np.log(fit.start_up), rest) if fit.start_up else rest
         return table
@@ -116,11 +144,12 @@ class RunTimes:
 
 def fit_run_times(points: Sequence[Point], samples: Sequence[Sample], has_facts: bool) -> RunTimes:
     """Each sample has runs with positive efforts, and none that got stuck."""
+    # A start-up time lies below every run, so it matters only if the runs crowd against the shortest.
+    solved = [sample for sample in samples if sample.successes]
+    floor = min(float(np.median(sample.spent)) for sample in solved)
+    floor = floor if floor < _CROWDED * min(each.spent[each.success].min() for each in solved) else 0.0
     runs = _unrounded(samples)
     shortest = min(spent[success].min(initial=np.inf) for spent, success in runs)
-    # A start-up time lies below every run, so it matters only if the runs crowd against the shortest.
-    floor = min(float(np.median(spent)) for spent, success in runs if success.any())
-    floor = floor if floor < _CROWDED * shortest else 0.0
     priors = {float(share * shortest): weight for share, weight in _START_UPS.items() if floor or not share}
     rests = {
         start_up: [(np.maximum(spent, shortest) - start_up, success) for spent, success in runs]
@@ -133,7 +162,7 @@ def fit_run_times(points: Sequence[Point], samples: Sequence[Sample], has_facts:
         if own.log_evidence > best - _NEGLIGIBLE:
             values, variances, is_bound = _log_medians(points, rests[start_up], own)
             trend = fit_trend(points, values, variances * effects, is_bound, has_facts=has_facts)
-            fits.append(_GivenStartUp(start_up, own, trend))
+            fits.append(_GivenStartUp(start_up, own, trend, points, rests[start_up], effects))
             log_weights.append(np.log(priors[start_up]) + own.log_evidence + trend.log_evidence)
     return RunTimes(floor, fits, choose(np.array(log_weights), stream=3)[0])
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from calibration.designs import Design, times
+from calibration.designs import Design, TwoModes, exponential_trend, times
 from calibration.study import simulate
 from labsreport.analysis import fit_model, restart_advice
 from labsreport.errors import InputError
@@ -82,6 +82,21 @@ def test_sizes_that_sit_on_a_start_up_time_give_only_a_bound(largest):
     assert "start-up time" in budget.why_bound
     assert model.probability(10, 1).assured == 0
     assert model.budget(5, 0.5).value == pytest.approx(0.21, abs=0.01)
+
+
+def test_sizes_below_the_resolution_of_the_clock_give_only_a_bound():
+    seconds = [0] * 16 + [0.01, 0.01, 0.02, 0.02, 0.03, 0.05, 0.05, 0.08]
+    model = fit_model(Runs(pd.DataFrame({"size": np.repeat(range(3, 9), 4), "seconds": seconds})))
+    assert "start-up time of 0.005 seconds" in model.budget(12, 0.5).why_bound
+
+
+@pytest.mark.parametrize("law", [TwoModes(0.3, 300), TwoModes(0.85, 100)], ids=str)
+def test_run_times_with_two_modes_keep_both(law):
+    model = fit_model(Design("any", law, runs=100).campaign(np.random.default_rng(1)))
+    truth = exponential_trend(42) * law.rvs(100_000, np.random.default_rng(2))
+    for probability in (0.2, 0.5, 0.95):
+        budget = model.budget(42, probability)
+        assert budget.low < np.quantile(truth, probability) < budget.high < 10 * budget.low
 
 
 def test_a_drifting_shape_gets_a_trend():

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from calibration.designs import Design, exponential_trend
+from calibration.designs import Design, exponential_trend, times
 from calibration.restarts import DESIGNS, judge
 from labsreport import Runs, fit_model, restart_advice
 from labsreport.errors import InputError, InsufficientData
@@ -109,6 +109,13 @@ def test_runs_of_a_fixed_length_get_the_predicted_chance(size):
     assert advice.expected.low < np.sqrt(size) / chance(size) < advice.expected.high
     for count in advice.cores:
         assert count.speedup == pytest.approx((1 - (1 - predicted) ** count.cores) / predicted, rel=0.06)
+
+
+def test_a_cutoff_for_runs_that_hang_lies_above_the_times_of_all_likely_scales():
+    """Run times vary less than their scale is uncertain, so a tight cutoff could stop every run."""
+    design = Design("any", stats.lognorm(0.05), scatter=0.3, endless=0.1, limit=times(30))
+    budget = fit_model(design.campaign(np.random.default_rng(1))).budget(44, 0.5)
+    assert budget.low < exponential_trend(44) < budget.high < budget.cutoff < 10 * exponential_trend(44)
 
 
 def test_instances_stay_apart_at_a_size_that_was_not_run():

@@ -1,0 +1,33 @@
+"""The correction of the fitted family by the runs' own distribution, where the two disagree.
+
+No one family fits all real run times: some have two modes, or a few runs that are far slower than the rest.
+"""
+
+import numpy as np
+from scipy import special
+
+from labsreport.analysis.sample import Floats, Sample, Z
+from labsreport.prediction.forecast import LEVELS
+from labsreport.prediction.regression import lattice
+
+_LOGITS = special.logit(LEVELS)
+_STREAM = 6  # of quasi-random numbers, apart from those of the regressions
+
+
+def corrected(standard: Floats, residuals: Sample, design_effect: float) -> Floats:
+    """Move each draw's quantiles of W towards the Kaplan-Meier quantiles of the residuals, given as exp(W).
+
+    The share of the way is that of the James-Stein estimator. It is 0 if the two distributions differ by
+    no more than the sampling error. Beyond the residuals, the family's tails continue.
+    """
+    curve, family = residuals.curve, np.median(standard, axis=0)
+    observed, mid_steps = np.log(curve.effort), (curve.probability + np.append(0, curve.probability[:-1])) / 2
+    # Probabilities are compared as logits, on which their sampling error is nearly normal.
+    logits = special.logit(mid_steps)
+    errors = np.sqrt(design_effect) * (curve.high - curve.low) / (2 * Z * mid_steps * (1 - mid_steps))
+    levels = np.clip(_LOGITS, logits[0], logits[-1])
+    error = np.interp(levels, logits, errors)
+    z_scores = (np.interp(np.interp(levels, logits, observed), family, _LOGITS) - levels) / error
+    share = 1 - 1 / max(np.mean(z_scores[np.unique(levels, return_index=True)[1]] ** 2), 1)
+    drawn = np.interp(levels + error * lattice(_STREAM)[1][:, None], logits, observed)
+    return np.sort(standard + share * (drawn - np.interp(levels, _LOGITS, family)), axis=1)
