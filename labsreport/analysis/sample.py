@@ -95,6 +95,11 @@ class SuccessCurve:
         """The curve as a step function."""
         return Steps(self.effort, self.probability, 0.0, self.known_until)
 
+    @property
+    def plotting_positions(self) -> Floats:
+        """The probability half-way up each step, which is never 0 or 1."""
+        return self.probability - np.diff(self.probability, prepend=0) / 2
+
     def at(self, effort: ArrayLike) -> Floats:
         """The probability of success within `effort`."""
         return self.steps.at(effort)

@@ -183,8 +183,7 @@ class SizeSummary:
         mass = share * np.diff(curve.at(edges[1:]), prepend=0)
         effort = space(start or curve.end / 1000, curve.end, PLOT_POINTS)
         density = share * np.exp(form.log_density(effort / fit.centre, fit.shape)) / fit.centre
-        midway = (curve.probability + np.append(0, curve.probability[:-1])) / 2
-        shown = np.unique(np.linspace(0, len(midway) - 1, PLOT_POINTS).round().astype(int))
+        shown = np.unique(np.linspace(0, len(curve.effort) - 1, PLOT_POINTS).round().astype(int))
         return Diagnostics(
             self.size,
             family,
@@ -193,7 +192,7 @@ class SizeSummary:
             effort,
             density * effort * np.log(10) if log_bins else density,
             1 + share * np.expm1(form.log_survival(effort / fit.centre, fit.shape)),
-            fit.centre * form.quantile(midway[shown], fit.shape),
+            fit.centre * form.quantile(curve.plotting_positions[shown], fit.shape),
             curve.effort[shown],
         )
 

@@ -21,10 +21,10 @@ def corrected(standard: Floats, residuals: Sample, design_effect: float) -> Floa
     no more than the sampling error. Beyond the residuals, the family's tails continue.
     """
     curve, family = residuals.curve, np.median(standard, axis=0)
-    observed, mid_steps = np.log(curve.effort), (curve.probability + np.append(0, curve.probability[:-1])) / 2
+    observed, positions = np.log(curve.effort), curve.plotting_positions
     # Probabilities are compared as logits, on which their sampling error is nearly normal.
-    logits = special.logit(mid_steps)
-    errors = np.sqrt(design_effect) * (curve.high - curve.low) / (2 * Z * mid_steps * (1 - mid_steps))
+    logits = special.logit(positions)
+    errors = np.sqrt(design_effect) * (curve.high - curve.low) / (2 * Z * positions * (1 - positions))
     levels = np.clip(_LOGITS, logits[0], logits[-1])
     error = np.interp(levels, logits, errors)
     z_scores = (np.interp(np.interp(levels, logits, observed), family, _LOGITS) - levels) / error
