@@ -55,14 +55,23 @@ def test_the_effort_per_success(report):
     for end in ("", "_low", "_high"):
         held_out = column(tables["as3d-rates"], f"empirical{end}")
         assert held_out.tolist() == column(tables["as3d-by-size"], f"lambda{end}")[held_out.index].tolist()
-    if "planning-cores" in tables:
-        assert np.isclose(tables["planning-cores"].data["expected"][0], truth).any()
     measured = tables["model-backtest"].data.set_index("size")
     statistic = "mean" if "The backtest of the mean" in text else "median"
     for end in ("", "_low", "_high"):
         assert measured[f"measured{end}"].equals(
             column(tables["as3d-by-size"], statistic + end)[measured.index]
         )
+
+
+@pytest.mark.parametrize("count", [40, 100])
+def test_the_mean_on_one_core_is_the_measured_one_or_is_called_predicted(count):
+    runs = lr.Runs(exponential_table(range(10, 18), count))
+    document = build_document(runs, sections=["restarts"])
+    one_core = next(each for each in document.tables if each.name == "planning-cores").data["expected"][0]
+    measured = runs.table.query("size == 17")["evaluations"].mean()
+    is_predicted = "The predicted mean" in document_text(document)
+    assert is_predicted == (count < 100)
+    assert one_core == pytest.approx(measured, rel=0.3 if is_predicted else 1e-9)
 
 
 def test_the_predicted_rate_is_of_the_same_thing_as_the_measured_one(report):

@@ -31,15 +31,17 @@ def restart_section(results: Results) -> Section:
     where = results.at(advice.size) + f", on average over {counted(advice.instance_count, 'instance')}" * (
         advice.instance_count > 1
     )
+    is_rescaled = advice.sizes != (advice.size,)
+    words = {"at": where, "mean": "predicted mean" if is_rescaled else "mean"}
     caption = results.say(
-        "The expected {effort} to a success{of_solver}{at}, if each run is restarted at a cutoff.", at=where
+        "The {mean} {effort} to a success{of_solver}{at}, if each run is restarted at a cutoff.", **words
     )
     figure = Figure("planning-restarts", caption, partial(plot_restarts, advice))
     table = Table(
         "planning-cores",
         results.say(
-            "The expected {unit} on each core until the first of several runs{of_solver} succeeds{at}.",
-            at=where,
+            "The {mean} {effort} on each core until the first of several runs{of_solver} succeeds{at}.",
+            **words,
         ),
         map(asdict, advice.cores),
         [
@@ -63,7 +65,7 @@ def restart_section(results: Results) -> Section:
         table=table,
         runs=f"{advice.runs:,}",
         rescaled=f" Those runs were made{results.at(*advice.sizes)}, and the prediction model rescaled them."
-        * (advice.sizes != (advice.size,)),
+        * is_rescaled,
         left_out=f" There are too few successes on {some(advice.left_out, 'instance')} to include them."
         * bool(advice.left_out),
     )
