@@ -221,7 +221,9 @@ def plot_restarts(advice: RestartAdvice, ax: Axes = NEW_AXES) -> None:
     expected, unit = advice.expected, advice.variable
     ax.plot(advice.cutoffs, advice.costs, color=colour(0), label="With cutoff")
     ax.axhline(expected.value, color=GREY, linestyle="--", linewidth=0.8, label="No cutoff")
-    ax.axhspan(expected.low, expected.high, color=tint(), linewidth=0, zorder=0, label="Its 95% interval")
+    ax.axhspan(
+        expected.low, expected.high, color=tint(), linewidth=0, zorder=0, label="No cutoff, 95% interval"
+    )
     if advice.cutoff is not None:
         ax.plot(advice.cutoff, advice.expected_with_cutoff, "o", color=colour(1), label="Best cutoff")
     log_axis(ax, "x")
