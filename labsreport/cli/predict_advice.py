@@ -46,8 +46,7 @@ def restarts_answer(advice: analysis.RestartAdvice) -> Answer:
     unit, where = advice.variable, f" at size {advice.size}" if advice.size else ""
     if advice.instance_count > 1 or advice.left_out:
         where += f" over {counted(advice.instance_count, 'instance')}"
-    is_rescaled = advice.sizes != (advice.size,)
-    takes = "is predicted to take" if is_rescaled else "takes"
+    takes = "is predicted to take" if advice.is_rescaled else "takes"
     lines = [f"A success {takes} {advice.expected.value:.3g} {unit} on average{where}."]
     if advice.cutoff is None:
         lines.append(
@@ -59,7 +58,7 @@ def restarts_answer(advice: analysis.RestartAdvice) -> Answer:
             f"Restart after {advice.cutoff:.3g} {unit}: a success then takes "
             f"{advice.expected_with_cutoff:.3g} {unit}, {advice.gain:.3g} times less."
         )
-    if is_rescaled:
+    if advice.is_rescaled:
         lines.append(
             f"This rests on {advice.runs:,} runs at {named_sizes(advice.sizes)}, rescaled by the model."
         )

@@ -14,16 +14,16 @@ from report_helpers import document_text, exponential_table
 from simulated_solvers import traced_runs
 
 
-def table_of(kind):
-    table = exponential_table(range(10, 18), 40).drop(columns="seconds").assign(status="success")
+def table_of(kind, count=40):
+    table = exponential_table(range(10, 18), count).drop(columns="seconds").assign(status="success")
     if kind == "censored":  # the median is out of reach at the largest sizes
         cut = table["evaluations"] > 25_000
         return table.assign(
             status=np.where(cut, "limit", "success"), evaluations=table["evaluations"].clip(upper=25_000)
         )
     if kind == "stuck":
-        return table.assign(status=["success", "stuck"] * 160)
-    return table.assign(instance=["a", "b", "c", "d"] * 80) if kind == "instances" else table
+        return table.assign(status=["success", "stuck"] * 4 * count)
+    return table.assign(instance=["a", "b", "c", "d"] * 2 * count) if kind == "instances" else table
 
 
 @pytest.fixture(scope="module", params=["complete", "censored", "stuck", "instances"])
@@ -55,6 +55,8 @@ def test_the_effort_per_success(report):
     for end in ("", "_low", "_high"):
         held_out = column(tables["as3d-rates"], f"empirical{end}")
         assert held_out.tolist() == column(tables["as3d-by-size"], f"lambda{end}")[held_out.index].tolist()
+    if "planning-cores" in tables and "predicted mean" not in str(tables["planning-cores"].caption):
+        assert np.isclose(tables["planning-cores"].data["expected"][0], truth).any()
     measured = tables["model-backtest"].data.set_index("size")
     statistic = "mean" if "The backtest of the mean" in text else "median"
     for end in ("", "_low", "_high"):
@@ -63,12 +65,16 @@ def test_the_effort_per_success(report):
         )
 
 
-@pytest.mark.parametrize("count", [40, 100])
-def test_the_mean_on_one_core_is_the_measured_one_or_is_called_predicted(count):
-    runs = lr.Runs(exponential_table(range(10, 18), count))
+@pytest.mark.parametrize(
+    ("kind", "count"),
+    [("complete", 40), ("complete", 100), ("censored", 2000), ("stuck", 200), ("instances", 100)],
+)
+def test_the_mean_on_one_core_is_the_measured_one_or_is_called_predicted(kind, count):
+    runs = lr.Runs(table_of(kind, count))
     document = build_document(runs, sections=["restarts"])
     one_core = next(each for each in document.tables if each.name == "planning-cores").data["expected"][0]
-    measured = runs.table.query("size == 17")["evaluations"].mean()
+    largest = runs.table.query("size == 17")
+    measured = largest["evaluations"].sum() / largest["success"].sum()
     is_predicted = "The predicted mean" in document_text(document)
     assert is_predicted == (count < 100)
     assert one_core == pytest.approx(measured, rel=0.3 if is_predicted else 1e-9)

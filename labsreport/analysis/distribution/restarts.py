@@ -86,6 +86,11 @@ class RestartAdvice:
     instances: Mapping[str, "RestartAdvice"] = field(default_factory=dict, repr=False)
     left_out: tuple[str, ...] = field(default=(), repr=False)
 
+    @property
+    def is_rescaled(self) -> bool:
+        """Whether the advice is a prediction that uses runs of other sizes."""
+        return self.sizes != (self.size,)
+
 
 class Origin(NamedTuple):
     """The sizes that some runs came from, and what their rescaling to another size entails."""

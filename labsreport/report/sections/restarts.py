@@ -31,8 +31,7 @@ def restart_section(results: Results) -> Section:
     where = results.at(advice.size) + f", on average over {counted(advice.instance_count, 'instance')}" * (
         advice.instance_count > 1
     )
-    is_rescaled = advice.sizes != (advice.size,)
-    words = {"at": where, "mean": "predicted mean" if is_rescaled else "mean"}
+    words = {"at": where, "mean": "predicted mean" if advice.is_rescaled else "mean"}
     caption = results.say(
         "The {mean} {effort} to a success{of_solver}{at}, if each run is restarted at a cutoff.", **words
     )
@@ -65,7 +64,7 @@ def restart_section(results: Results) -> Section:
         table=table,
         runs=f"{advice.runs:,}",
         rescaled=f" Those runs were made{results.at(*advice.sizes)}, and the prediction model rescaled them."
-        * is_rescaled,
+        * advice.is_rescaled,
         left_out=f" There are too few successes on {some(advice.left_out, 'instance')} to include them."
         * bool(advice.left_out),
     )
