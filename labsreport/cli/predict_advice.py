@@ -23,8 +23,7 @@ def growth_answer(runs: Runs, model: analysis.Model) -> Answer:
         lines.append(
             f"  if {fit.name:<17} {_rate(rates[fit.name])}; probability of this form {percent(fit.weight)}"
         )
-    form = next(name for name in rates if name != "root-exponential")
-    against = {}
+    form, against = trend.likelier_form, {}
     for other in [solver for solver in runs.solvers if solver != model.solver][:MOST_LISTED]:
         with suppress(InsufficientData):
             against[other] = test = analysis.compare_growth(runs, model.solver, other, form, **choices)

@@ -85,6 +85,17 @@ def test_the_predicted_rate_is_of_the_same_thing_as_the_measured_one(report):
     assert np.exp(np.log(rates["predicted"] / rates["empirical"]).mean()) == pytest.approx(1, abs=0.35)
 
 
+def test_the_first_page_gives_the_form_of_growth_that_the_budgets_follow():
+    sizes = np.repeat(range(50, 501, 50), 10)
+    seconds = np.random.default_rng(3).lognormal(2.5 * np.log(sizes), 1.5)
+    document = build_document(lr.Runs(pd.DataFrame({"size": sizes, "seconds": seconds})))
+    budgets = column(next(each for each in document.tables if each.name == "planning-budgets"), "budget")
+    text = document_text(document)
+    degree = float(text.partition("grows as the size to the power ")[2].split()[0])
+    assert degree == pytest.approx(np.log(budgets[600] / budgets[550]) / np.log(600 / 550), rel=0.25)
+    assert "Exponential growth is less probable, but is not ruled out." in text
+
+
 def test_the_median_and_its_bound(report):
     runs, tables, _ = report
     described, by_size = tables["time-statistics"], tables["as3d-by-size"]

@@ -98,6 +98,11 @@ class Trend:
         """The most probable form."""
         return self.candidates[0]
 
+    @property
+    def likelier_form(self) -> str:
+        """Whichever of "exponential" and "polynomial" is the more probable."""
+        return next(fit.name for fit in self.candidates if fit.name != "root-exponential")
+
     def form(self, name: str) -> TrendFit:
         """The fit of the form with this name."""
         if name not in POWERS:

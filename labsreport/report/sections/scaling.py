@@ -51,8 +51,9 @@ def _answers(results: Results) -> list[str]:
     base, degree = (own.rate(results.solver, form) for form in ("exponential", "polynomial"))
     show, noun = partial(fixed, decimals=base_decimals([base.value])), results.problem.size_noun
     growth = f"grows by a factor of {estimate(base, show)} with each unit of {noun}"
-    if degree.plausible and not base.plausible:
+    if own.trend.likelier_form == "polynomial":
         growth = f"grows as the {noun} to the power {estimate(degree, fixed)}"
+        growth += ". Exponential growth is less probable, but is not ruled out" * base.plausible
     return [
         f"Near {noun} {own.fitted[-1]}, the {own.statistic} {EFFORT_NOUNS[variable]} of {results.solver} "
         f"{growth}."
