@@ -374,10 +374,10 @@ def fit_model(
 ) -> Model:
     """Fit a Bayesian model of how a solver's run-time distribution changes with the size.
 
-    Run times follow a generalised gamma distribution, with censoring. Where the runs contradict that shape,
-    it is moved towards theirs. The logarithm of the median is a regression on the size, with a smooth
-    departure from a line and a between-size variance. For LABS, the rarity of the target and the number of
-    solutions are further features. The manual states the whole model.
+    Run times follow a generalised gamma distribution, with censoring. If it fits badly, its quantiles are
+    corrected towards the empirical ones. The logarithm of the median is a regression on the size, with a
+    smooth departure from a line and a between-size variance. For LABS, the rarity of the target and the
+    number of solutions are further features. The manual states the whole model.
 
     Parameters
     ----------

@@ -15,10 +15,11 @@ _STREAM = 6  # of quasi-random numbers, apart from those of the regressions
 
 
 def corrected(standard: Floats, residuals: Sample, design_effect: float) -> Floats:
-    """Move each draw's quantiles of W towards the Kaplan-Meier quantiles of the residuals, given as exp(W).
+    """Move the fitted quantiles towards the Kaplan-Meier quantiles of the residuals (James-Stein shrinkage).
 
-    The share of the way is that of the James-Stein estimator. It is 0 if the two distributions differ by
-    no more than the sampling error. Beyond the residuals, the family's tails continue.
+    `standard` has, for each posterior draw, the quantiles of the standardised log run time at `LEVELS`.
+    `residuals` has the exponential of that quantity for each run. Nothing moves if the two distributions
+    differ by no more than the sampling error. Beyond the residuals, the fitted tails continue.
     """
     curve, family = residuals.curve, np.median(standard, axis=0)
     observed, positions = np.log(curve.effort), curve.plotting_positions

@@ -87,12 +87,12 @@ class _GivenStartUp:
 
     @cached_property
     def standard(self) -> Floats:
-        """For each draw, the quantiles of W at `LEVELS`, corrected by the residuals."""
+        """For each draw, the quantiles of the standardised log run time, corrected by the residuals."""
         standard = _STANDARD[self.shapes.scenarios]
         counts = np.array([len(spent) * (success.sum() >= _FEWEST_RESIDUALS) for spent, success in self.runs])
         at_larger_sizes = counts.sum() - counts.cumsum()
         used = np.flatnonzero((counts > 0) & (at_larger_sizes < _ENOUGH_RESIDUALS)).tolist()
-        # With a cure fraction, W describes only the runs that end, which a censored run may not do.
+        # With a cure fraction, the family describes only runs that end, and a censored run may never end.
         if not used or _CURE_FRACTION[self.shapes.scenarios].any():
             return standard
         points, trend = [self.points[index] for index in used], self.trend.first(_RESIDUAL_DRAWS)

@@ -94,8 +94,8 @@ def method_section(results: Results) -> Section:
         rates,
         results.say(
             "Our model ({figure}) is Bayesian. It lets the {effort} follow a generalised gamma distribution "
-            "[[prentice]], of which the exponential is a special case. Where the runs contradict that "
-            "shape, it is moved towards theirs. The logarithm of the median is a regression on the "
+            "[[prentice]], of which the exponential is a special case. If it fits badly, its quantiles are "
+            "corrected towards the empirical ones. The logarithm of the median is a regression on the "
             "{size}{facts}. The regression may bend smoothly [[wahba]], and single {size}s may lie off it. "
             "The budget that we recommend is the quantile of the posterior predictive distribution, and we "
             "call it the assured budget. It gives the probability $p$ on average over {size}s, but not at "
